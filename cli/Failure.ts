@@ -1,0 +1,42 @@
+/** How a command fails: one line on stderr that names the cause, and status 1. */
+import * as CliError from "effect/cli/CliError"
+import * as CliOutput from "effect/cli/CliOutput"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import type * as PlatformError from "effect/PlatformError"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { getSystemErrorMap } from "node:util"
+
+export class CommandError extends Schema.TaggedError<CommandError>()("CommandError", { message: Schema.String }) {}
+
+/** Says `what` could not be done, and the system's words for why. */
+export const cannot =
+  (what: string) =>
+  ({ message, reason: { cause } }: PlatformError.PlatformError): CommandError => {
+    const why = Predicate.hasProperty(cause, "errno") ? getSystemErrorMap().get(Number(cause.errno))?.[1] : undefined
+    return new CommandError({ message: `Cannot ${what}: ${why ?? message}` })
+  }
+
+/** A wrong flag gets its one line too, in place of the whole help on stdout. */
+export const layerPresenter: Layer.Layer<never> = CliOutput.layerPresenter({
+  present: (event) =>
+    event._tag === "InvalidInvocation"
+      ? Console.error(
+          `dipecs: ${event.errors[0]?.message.replace(/\s+/g, " ")} (see ${event.commandPath.join(" ")} --help)`
+        )
+      : CliOutput.defaultPresenter.present(event)
+})
+
+export const report = <R>(
+  command: Effect.Effect<void, { readonly message: string }, R>
+): Effect.Effect<void, CliError.CliError, R> =>
+  Effect.catch(command, (error) =>
+    CliError.isCliError(error)
+      ? Effect.fail(error)
+      : Effect.andThen(
+          Console.error(`dipecs: ${error.message}`),
+          Effect.sync(() => void (process.exitCode = 1))
+        )
+  )

@@ -1,0 +1,92 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Console from "effect/Console"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import * as NdjsonTrace from "../../layers/trace/NdjsonTrace.ts"
+import type { Summary } from "../../schema/Trace.ts"
+import * as Lines from "../../src/ingress/Lines.ts"
+import * as Pipeline from "../../src/Pipeline.ts"
+import * as Settings from "../../src/Settings.ts"
+import { Trace } from "../../src/Trace.ts"
+import { CommandError } from "../Failure.ts"
+import * as Files from "../Files.ts"
+import * as Progress from "../print/Progress.ts"
+import * as ReplayReport from "../print/ReplayReport.ts"
+import { Tally } from "../print/Tally.ts"
+
+const optional = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
+  flag.pipe(Flag.withDescription(description), Flag.withDefault(undefined))
+
+const parameters = {
+  file: Argument.String("file").pipe(Argument.withDescription("The recording, or - for stdin")),
+  format: optional(Flag.Literals("format", ["jsonl"]), "The recording's format (default: jsonl)"),
+  output: optional(
+    Flag.String("output").pipe(Flag.withAlias("o"), Flag.withMetavar("FILE")),
+    "Write the trace as NDJSON to this file, or - for stdout"
+  ),
+  windowSecs: optional(Flag.Finite("window-secs"), "The length of a window (default: 10)"),
+  early: optional(
+    Flag.Boolean("early"),
+    "Also decide at once on each trigger (default); --no-early waits for each window"
+  ),
+  timezone: optional(
+    Flag.String("timezone"),
+    "The zone of a device that names none, such as Europe/Berlin (default: UTC)"
+  ),
+  json: optional(Flag.Boolean("json"), "Print the summary as JSON")
+}
+
+const unreadable = (name: string, tally: Tally): CommandError => {
+  const [fault] = tally.faults.values()
+  const first = fault ? ` (line ${fault.first.line}: ${ReplayReport.describe(fault)})` : ""
+  return new CommandError({
+    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format.`
+  })
+}
+
+export const replay = Command.make(
+  "replay",
+  parameters,
+  Effect.fnUntraced(function* (flags) {
+    const settings = yield* Settings.resolve({
+      window_secs: flags.windowSecs,
+      early_firings: flags.early,
+      timezone: flags.timezone
+    })
+    const input = yield* Files.input(flags.file)
+    const output = flags.output === undefined ? undefined : yield* Files.output(flags.output, input)
+    const ndjson = NdjsonTrace.make(output?.write ?? (() => Effect.void))
+    const tally = new Tally()
+    const ended = yield* Deferred.make<Summary>()
+
+    yield* Pipeline.replay(Lines.split(Progress.track(input))).pipe(
+      Stream.runDrain,
+      Effect.provideService(Settings.Settings, settings),
+      Effect.provideService(Trace, {
+        write: (records) =>
+          Effect.andThen(
+            Effect.sync(() => tally.add(records)),
+            ndjson.write(records)
+          ),
+        end: (totals) =>
+          Effect.flatMap(ndjson.end(totals), (summary) => Effect.asVoid(Deferred.succeed(ended, summary)))
+      })
+    )
+    yield* output?.close ?? Effect.void
+
+    const summary = yield* Deferred.await(ended)
+    if (summary.lines_total > 0 && summary.lines_rejected === summary.lines_total)
+      return yield* unreadable(input.name, tally)
+    const print = flags.output === "-" ? Console.error : Console.log
+    yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))
+  }, Effect.scoped)
+).pipe(
+  Command.withDescription("Run a recording through the pipeline from fresh state, acting on nothing"),
+  Command.withExamples([
+    { command: "dipecs replay actions.jsonl", description: "See what dipecs would have done" },
+    { command: "dipecs replay actions.jsonl --output - | jq .forecast", description: "Read the trace" }
+  ])
+)

@@ -1,0 +1,66 @@
+/** The summary of a replay, for a person. */
+import * as Schema from "effect/Schema"
+import { RejectionKind, type Summary } from "../../schema/Trace.ts"
+import type { Counts, Fault, Tally } from "./Tally.ts"
+import * as Words from "./Words.ts"
+
+type Row = readonly [count: number, what: string, why?: string]
+
+// Not `toLocaleString`, whose first call takes longer than a small replay.
+const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
+
+const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
+
+const section = (title: string, rows: ReadonlyArray<Row>): Array<string> => {
+  const whatWidth = Math.max(...rows.map(([, what]) => what.length))
+  const lines = rows
+    .toSorted((a, b) => b[0] - a[0])
+    .map(([count, what, why = ""]) => `${number(count).padStart(9)}  ${what.padEnd(whatWidth)}  ${why}`.trimEnd())
+  return rows.length === 0 ? [] : ["", title, ...lines]
+}
+
+const plain = (counts: Counts<string>): Array<Row> => [...counts].map(([what, count]) => [count, what])
+
+const explained = <Reason extends string>(
+  groups: Map<string, Counts<Reason>>,
+  words: Record<Reason, string>
+): Array<Row> =>
+  [...groups].flatMap(([what, reasons]) => [...reasons].map(([reason, count]): Row => [count, what, words[reason]]))
+
+const isRejection = Schema.is(RejectionKind)
+
+/** What is wrong, with the field or the backend where that is known. */
+export const describe = ({ first: { backend, field, kind, stage } }: Fault): string => {
+  const culprit = field ?? backend
+  return (isRejection(kind) ? Words.rejections[kind] : `${stage} ${kind}`) + (culprit ? `: ${culprit}` : "")
+}
+
+const faultRow = (fault: Fault): Row => {
+  const { count, lines } = fault
+  const where = `${count === 1 ? "line" : "lines"} ${lines.join(", ")}${count > lines.length ? ", …" : ""}`
+  return [count, describe(fault), lines.length > 0 ? where : ""]
+}
+
+export const render = (name: string, summary: Summary, tally: Tally): string => {
+  const faults = [...tally.faults.values()]
+  const isRejected = ({ first }: Fault): boolean => first.stage === "ingress" || first.stage === "airgap"
+  const fates = [
+    some(summary.events_ingested, "event"),
+    summary.lines_skipped > 0 && `${number(summary.lines_skipped)} without an event`,
+    summary.duplicates > 0 && `${number(summary.duplicates)} repeated`,
+    summary.lines_rejected > 0 && `${number(summary.lines_rejected)} rejected`
+  ]
+  return [
+    `Replayed ${name}`,
+    `  ${some(summary.lines_total, "line")}: ${fates.filter(Boolean).join(", ")}`,
+    `  ${some(summary.windows_closed, "window")}, and ${some(tally.earlyFirings, "early firing")}`,
+    ...section("Events", plain(tally.events)),
+    ...section("Routes", explained(tally.routes, Words.routeReasons)),
+    ...section("Actions (simulated)", plain(tally.completed)),
+    ...section("Denied", explained(tally.denied, Words.denials)),
+    ...section("Rejected lines", faults.filter(isRejected).map(faultRow)),
+    ...section("Errors", faults.filter((fault) => !isRejected(fault)).map(faultRow)),
+    "",
+    `Audit hash ${summary.audit_hash}`
+  ].join("\n")
+}

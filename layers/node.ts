@@ -1,0 +1,2 @@
+/** `dipecs/node`: the layers that need Node. */
+export * as NdjsonTrace from "./trace/NdjsonTrace.ts"

@@ -1,0 +1,31 @@
+/** The scalars that every other schema is made of. */
+import * as Schema from "effect/Schema"
+
+/** The only free string that passes the air gap. */
+export const AppId = Schema.String.check(Schema.isPattern(/^[A-Za-z][A-Za-z0-9_.+-]{0,254}$/)).pipe(
+  Schema.brand("AppId")
+)
+export type AppId = typeof AppId.Type
+
+export const DeviceId = Schema.String.check(
+  Schema.isPattern(/^(?:adb:[A-Za-z0-9_.:-]{1,128}|[A-Za-z0-9_.-]{1,64})$/)
+).pipe(Schema.brand("DeviceId"))
+export type DeviceId = typeof DeviceId.Type
+
+/** A device that a row may name. Actions on `host` and `adb:` devices are real, so only their own sources speak for them. */
+export const ClaimedDeviceId = DeviceId.check(Schema.isPattern(/^(?!host$|adb:)/))
+
+/** The device of a row that names none. */
+export const localDevice: DeviceId = DeviceId.make("local")
+
+export const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
+
+/** Milliseconds since 1970, up to the end of the year 9999. */
+export const Timestamp = Count.check(Schema.isLessThanOrEqualTo(253_402_300_799_999))
+
+export const Probability = Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0), Schema.isLessThanOrEqualTo(1))
+
+export const Percent = Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0), Schema.isLessThanOrEqualTo(100))
+
+/** Minutes east of UTC. */
+export const UtcOffset = Schema.Int.check(Schema.isBetween({ minimum: -1440, maximum: 1440 }))

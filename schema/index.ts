@@ -1,0 +1,12 @@
+/** `dipecs/schema`: the protocol. */
+export * from "./Action.ts"
+export * from "./Intent.ts"
+export * from "./Primitives.ts"
+export * as RawEvent from "./RawEvent.ts"
+export * from "./Route.ts"
+export * from "./Row.ts"
+export * from "./SanitizedEvent.ts"
+export * from "./Settings.ts"
+export * from "./StructuredContext.ts"
+export * from "./Trace.ts"
+export * from "./Vocabulary.ts"

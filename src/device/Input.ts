@@ -1,0 +1,24 @@
+/** All that can happen to a device. Inputs are plain data, so a journal of them can rebuild its state. */
+import * as Schema from "effect/Schema"
+import { ActionResult } from "../../schema/Action.ts"
+import { Count } from "../../schema/Primitives.ts"
+import { DecisionBackendResult } from "../../schema/Route.ts"
+import { Arrival } from "../../schema/SanitizedEvent.ts"
+
+const firing = { window_id: Schema.String, position: Count }
+
+export const Input = Schema.TaggedUnion({
+  /** One batch from one source, with how far that source's clock is ahead of ours. */
+  Events: { arrivals: Schema.Array(Arrival), clock_offset_ms: Schema.Finite },
+  /** The wall clock has reached this time, which `Step.dueAt` named. */
+  Timer: { due_ms: Schema.Finite },
+  /** No more events are coming for now: the open window closes. */
+  Flush: {},
+  /** The state comes from a process that has ended, so no work that it waits for will return. */
+  Resume: {},
+  Answered: { ...firing, result: DecisionBackendResult },
+  Executed: { results: Schema.Array(ActionResult) },
+  /** A person's answer on an action that awaits approval. */
+  Reviewed: { action_id: Schema.String, approved: Schema.Boolean }
+})
+export type Input = typeof Input.Type

@@ -1,0 +1,82 @@
+/**
+ * Takes rows through ingress and the air gap. This is the last module that holds a raw event, and
+ * it holds each for one turn of a loop.
+ */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Arrival } from "../../schema/SanitizedEvent.ts"
+import type { ErrorRecord } from "../../schema/Trace.ts"
+import { AirGap } from "../airgap/AirGap.ts"
+import * as RecentRows from "../device/RecentRows.ts"
+import * as UtcOffsets from "../UtcOffsets.ts"
+import { Ingress } from "./Ingress.ts"
+
+/** What a run of rows came to, in their order. */
+export interface Batch {
+  readonly items: ReadonlyArray<Arrival | ErrorRecord>
+  /** Valid rows that carry no event. */
+  readonly skipped: number
+}
+
+export const isArrival = (item: Arrival | ErrorRecord): item is Arrival => "event" in item
+
+/** A reader for one source, whose lines it counts. */
+export const make: Effect.Effect<(rows: ReadonlyArray<unknown>) => Batch, never, Ingress | AirGap> = Effect.gen(
+  function* () {
+    const ingress = yield* Ingress
+    const airGap = yield* AirGap
+    const offsetOf = UtcOffsets.make()
+    let line = 0
+    let lastGoodMs: number | null = null
+
+    const rejection = (stage: ErrorRecord["stage"], kind: string, field?: string): ErrorRecord => ({
+      type: "error",
+      stage,
+      kind,
+      timestamp_ms: lastGoodMs,
+      line,
+      ...(field !== undefined && { field })
+    })
+
+    return (rows) => {
+      const items: Array<Arrival | ErrorRecord> = []
+      let skipped = 0
+      for (const row of rows) {
+        line++
+        let stage: ErrorRecord["stage"] = "ingress"
+        try {
+          const reading = ingress.read(row)
+          if (reading._tag === "Skipped") skipped++
+          if (reading._tag === "Rejected") items.push(rejection(stage, reading.kind, reading.field))
+          if (reading._tag !== "Event") continue
+          stage = "airgap"
+          const { device, rowId, tier, timezone } = reading.origin
+          const event = airGap.sanitize(reading.event, tier)
+          lastGoodMs = event.timestamp_ms
+          items.push({
+            device_id: device,
+            row_digest: RecentRows.digest(String(rowId ?? "")),
+            utc_offset_min: timezone ? offsetOf(timezone, event.timestamp_ms) : null,
+            event
+          })
+        } catch {
+          // What was thrown may quote the row, so it is dropped with it.
+          items.push(rejection(stage, "defect"))
+        }
+      }
+      return { items, skipped }
+    }
+  }
+)
+
+/** One batch for each chunk of rows. */
+export const batches = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<Batch, E, R | Ingress | AirGap> =>
+  Stream.unwrap(Effect.map(make, (take) => Stream.map(Stream.chunks(rows), take)))
+
+/** The rejection of an event whose device would be one more than `max_devices`. */
+export const tooManyDevices = ({ event }: Arrival): ErrorRecord => ({
+  type: "error",
+  stage: "ingress",
+  kind: "too_many_devices",
+  timestamp_ms: event.timestamp_ms
+})

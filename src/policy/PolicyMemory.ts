@@ -1,0 +1,44 @@
+/** What the policy remembers of a device: the apps that it has shown, and what ran on it lately. All times are its elapsed time. */
+import * as Schema from "effect/Schema"
+import type { SuggestedAction } from "../../schema/Intent.ts"
+import { AppId, Count } from "../../schema/Primitives.ts"
+import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import type { Settings } from "../../schema/Settings.ts"
+import * as Mutable from "../device/Mutable.ts"
+
+const minuteMs = 60_000
+const maxApps = 512
+const maxCooldowns = 1024
+
+export const State = Mutable.struct({
+  shown: Mutable.map(AppId, Count),
+  /** When each action was last let through, by type and target. */
+  allowed: Mutable.map(Schema.String, Count),
+  /** When the last minute's actions started. */
+  started: Mutable.array(Count)
+})
+export type State = typeof State.Type
+
+export const initial = (): State => ({ shown: new Map(), allowed: new Map(), started: [] })
+
+type Aim = Pick<SuggestedAction, "action_type" | "target">
+
+const keyOf = ({ action_type, target }: Aim): string => `${action_type} ${target}`
+
+/** Process events are left out: a desktop has so many that they would push out the apps that its user knows. */
+export const notice = (memory: State, event: SanitizedEvent, now: number): void => {
+  if ("app" in event && event.kind !== "ProcessResource") Mutable.stamp(memory.shown, event.app, now, maxApps)
+}
+
+export const isCooling = (memory: Readonly<State>, action: Aim, now: number, settings: Settings): boolean =>
+  now - (memory.allowed.get(keyOf(action)) ?? -Infinity) < settings.policy.cooldown_mins * minuteMs
+
+export const startCooldown = (memory: State, action: Aim, now: number): void =>
+  Mutable.stamp(memory.allowed, keyOf(action), now, maxCooldowns)
+
+export const startedInLastMinute = ({ started }: Readonly<State>, now: number): number =>
+  started.reduce((count, time) => (now - time < minuteMs ? count + 1 : count), 0)
+
+export const countStart = (memory: State, now: number): void => {
+  memory.started = [...memory.started.filter((time) => now - time < minuteMs), now]
+}

@@ -1,0 +1,175 @@
+/**
+ * One backend as the chain calls it: inside a bound on calls in flight, a breaker, a deadline and
+ * retries, in that order, and with its answer checked. Whatever the backend does, a link answers
+ * with a batch or with null, and leaves an attempt for each try.
+ */
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Option from "effect/Option"
+import * as CircuitBreaker from "effect/persistence/CircuitBreaker"
+import * as Predicate from "effect/Predicate"
+import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import * as Semaphore from "effect/Semaphore"
+import { IntentBatch } from "../../schema/Intent.ts"
+import type { Attempt, BackendFailure, DecisionRoute } from "../../schema/Route.ts"
+import type { StructuredContext } from "../../schema/StructuredContext.ts"
+import * as Backend from "../backends/Backend.ts"
+import * as Decoder from "../Decoder.ts"
+import type { DeviceView } from "../device/DeviceState.ts"
+import * as Eager from "../Eager.ts"
+import * as Stopwatch from "../Stopwatch.ts"
+
+export interface Spec extends Backend.LocalBackend<Backend.BackendError> {
+  readonly name: DecisionRoute
+  /** A local backend's work depends on the events alone, so a replay keeps the wall clock away from it. */
+  readonly isLocal: boolean
+  /** For all tries of one firing together. */
+  readonly deadlineMs: number
+  readonly callsInFlight: number
+  /** The wait before the first retry. It doubles. */
+  readonly backoffMs: number
+}
+
+export interface Question {
+  readonly context: StructuredContext
+  readonly device: DeviceView
+  readonly isLive: boolean
+  readonly attempts: Array<Attempt>
+}
+
+/** Returns an `Exit` when a healthy backend answers at once. */
+export type Link = (question: Question) => Effect.Effect<IntentBatch | null>
+
+/** How often each failure is tried again within a firing. */
+const retries: Readonly<Record<BackendFailure, number>> = {
+  connection_lost: 2,
+  unavailable: 2,
+  rate_limited: 1,
+  timeout: 0,
+  unauthorized: 0,
+  nonsense: 0,
+  defect: 0
+}
+
+/** Opens at five failures in a row, and when half of the last ten calls failed. */
+const breaking = { threshold: 0.5, size: 10, minimumCalls: 5 }
+const breakerOpenMs = 30_000
+
+const Failure = Schema.Struct(Backend.errorFields)
+type Failure = typeof Failure.Type
+
+const failureOf = (cause: Cause.Cause<unknown>): Failure =>
+  Option.getOrElse(Option.filter(Cause.findErrorOption(cause), Schema.is(Failure)), () => ({ reason: "defect" }))
+
+/** Retries as the failure's reason allows, and never waits past the deadline. */
+const retrying = ({ backoffMs }: Spec, remainingMs: () => number): Schedule.Schedule<unknown, Failure> =>
+  Schedule.exponential(backoffMs).pipe(
+    Schedule.setInputType<Failure>(),
+    Schedule.modifyDelay(({ duration, input }) =>
+      Effect.succeed(Duration.max(duration, Duration.millis(input.retry_after_ms ?? 0)))
+    ),
+    Schedule.while(
+      ({ attempt, duration, input }) => attempt <= retries[input.reason] && Duration.toMillis(duration) < remainingMs()
+    )
+  )
+
+/** Tells the breaker the device's time in place of the wall clock's, so that it opens and closes alike in every replay. */
+const stoppedAt = (clock: Clock.Clock, ms: number): Clock.Clock =>
+  Object.assign(Object.create(clock), { currentTimeMillis: Effect.succeed(ms), currentTimeMillisUnsafe: () => ms })
+
+export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Effect.fnUntraced(function* (spec) {
+  const backend = spec.name
+  const clock = yield* Clock.Clock
+  const slots = yield* Semaphore.make(spec.callsInFlight)
+  const breaker = yield* CircuitBreaker.make({
+    tripPolicy: CircuitBreaker.rate(breaking),
+    openDuration: breakerOpenMs
+  }).pipe(Effect.provide(CircuitBreaker.layerStoreMemory(), { local: true }))
+  const decode = Decoder.compile(IntentBatch)
+  /** Successes that the breaker must still see before it has forgotten the last failure. */
+  let suspicion = 0
+
+  const check = (answer: unknown): Exit.Exit<IntentBatch, Failure> => {
+    const batch = decode(answer)
+    return Exit.isSuccess(batch) ? Exit.succeed(batch.value) : Exit.fail({ reason: "nonsense" })
+  }
+
+  const call = ({ context, device }: Question): Effect.Effect<IntentBatch, unknown> => {
+    try {
+      return Effect.flatMapEager(spec.decide(context, device), check)
+    } catch (defect) {
+      return Effect.die(defect)
+    }
+  }
+
+  /** `begun` is a first call that was already made, and did not answer at once. */
+  const tryUntilDeadline = (
+    question: Question,
+    begun?: Effect.Effect<IntentBatch, unknown>
+  ): Effect.Effect<IntentBatch, Failure> =>
+    Effect.suspend(() => {
+      const spentUs = Stopwatch.start(clock)
+      const hasDeadline = question.isLive || !spec.isLocal
+      const remainingMs = (): number => (hasDeadline ? spec.deadlineMs - spentUs() / 1000 : Infinity)
+      const once = Effect.gen(function* () {
+        const latencyUs = Stopwatch.start(clock)
+        const reply = begun ?? call(question)
+        begun = undefined
+        const exit = yield* reply.pipe(
+          Effect.timeoutOrElse({ duration: remainingMs(), orElse: () => Effect.fail({ reason: "timeout" }) }),
+          Effect.exit
+        )
+        if (Exit.isSuccess(exit)) {
+          question.attempts.push({ backend, outcome: "answered", latency_us: latencyUs() })
+          return exit.value
+        }
+        const failure = failureOf(exit.cause)
+        question.attempts.push({ backend, outcome: "failed", error: failure.reason, latency_us: latencyUs() })
+        if (failure.reason === "defect") yield* Effect.logDebug(`${backend} died`, exit.cause)
+        return yield* Effect.fail(failure)
+      })
+      return Effect.retry(once, retrying(spec, remainingMs))
+    })
+
+  const guarded = (
+    question: Question,
+    begun?: Effect.Effect<IntentBatch, unknown>
+  ): Effect.Effect<IntentBatch | null> => {
+    const skipped = (outcome: Attempt["outcome"]): null => {
+      question.attempts.push({ backend, outcome, latency_us: 0 })
+      return null
+    }
+    const breakerClock =
+      spec.isLocal && !question.isLive ? stoppedAt(clock, question.device.conditions.elapsed_ms) : clock
+    return tryUntilDeadline(question, begun).pipe(
+      Effect.onExit((exit) =>
+        Effect.sync(() => (suspicion = Exit.isSuccess(exit) ? Math.max(suspicion - 1, 0) : breaking.size))
+      ),
+      Effect.provideService(Clock.Clock, clock),
+      breaker.execute({ key: backend }),
+      Effect.provideService(Clock.Clock, breakerClock),
+      Effect.catch((error) =>
+        Effect.succeed(Predicate.isTagged(error, "CircuitBreakerError") ? skipped("breaker_open") : null)
+      ),
+      slots.withPermitsIfAvailable(1),
+      Effect.map(Option.getOrElse(() => skipped("busy")))
+    )
+  }
+
+  // The guards cost several times what a local answer does, and an instant answer from a backend
+  // with no recent failure gives none of them anything to do.
+  return (question) => {
+    if (!spec.isLocal || suspicion > 0) return guarded(question)
+    const latencyUs = Stopwatch.start(clock)
+    const reply = call(question)
+    const batch = Eager.value(reply)
+    if (batch === undefined) return guarded(question, reply)
+    question.attempts.push({ backend, outcome: "answered", latency_us: latencyUs() })
+    return Effect.succeed(batch)
+  }
+})
