@@ -4,8 +4,11 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
+import type * as PlatformError from "effect/PlatformError"
+import * as Predicate from "effect/Predicate"
 import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
+import type * as Sink from "effect/Sink"
 import * as Stdio from "effect/Stdio"
 import * as Stream from "effect/Stream"
 import { cannot, CommandError } from "./Failure.ts"
@@ -43,29 +46,48 @@ export const input: (path: string) => Effect.Effect<Input, CommandError, Service
 )
 
 const isSameFile = (a: FileSystem.File.Info, b: FileSystem.File.Info | undefined): boolean =>
-  a.type === "File" && a.dev === b?.dev && Option.getOrUndefined(a.ino) === Option.getOrUndefined(b.ino)
+  a.dev === b?.dev && Option.getOrUndefined(a.ino) === Option.getOrUndefined(b.ino)
 
-/** Writes beside the caller, to a file that only its owner can read. It refuses to overwrite the input. */
-export const output: (path: string, source: Input) => Effect.Effect<Output, CommandError, Services | Scope.Scope> =
-  Effect.fnUntraced(function* (path, source) {
-    const fs = yield* FileSystem.FileSystem
-    const stdio = yield* Stdio.Stdio
-    const existing = path === "-" ? Option.none() : yield* Effect.option(fs.stat(path))
-    if (Option.isSome(existing) && isSameFile(existing.value, source.info)) {
-      return yield* new CommandError({
-        message: `${path} is the input too, and would be overwritten. Name another --output.`
-      })
-    }
-    const sink = path === "-" ? stdio.stdout() : fs.sink(path, { mode: 0o600 })
-    const queue = yield* Queue.bounded<Uint8Array, Cause.Done>(4)
-    const writing = yield* Stream.run(Stream.fromQueue(queue), sink).pipe(
-      Effect.mapError(cannot(`write ${path === "-" ? "to stdout" : path}`)),
-      Effect.ensuring(Queue.shutdown(queue)),
-      Effect.forkScoped
-    )
-    return {
-      write: (text) =>
-        Effect.flatMap(Queue.offer(queue, Buffer.from(text)), (taken) => (taken ? Effect.void : Fiber.join(writing))),
-      close: Effect.andThen(Queue.end(queue), Fiber.join(writing))
-    }
-  })
+/** Feeds a sink from a fiber of its own, so that the caller does not wait for each write. */
+const feed = Effect.fnUntraced(function* (
+  sink: Sink.Sink<void, Uint8Array, never, PlatformError.PlatformError>,
+  name: string
+): Effect.fn.Return<Output, never, Scope.Scope> {
+  const queue = yield* Queue.bounded<Uint8Array, Cause.Done>(4)
+  const writing = yield* Stream.run(Stream.fromQueue(queue), sink).pipe(
+    // As with any filter in a pipe, a reader that has seen enough ends the command, quietly.
+    Effect.catchIf(
+      ({ reason: { cause } }) => Predicate.hasProperty(cause, "code") && cause.code === "EPIPE",
+      () => Effect.sync(() => process.exit())
+    ),
+    Effect.mapError(cannot(`write ${name}`)),
+    Effect.ensuring(Queue.shutdown(queue)),
+    Effect.forkScoped
+  )
+  return {
+    write: (text) =>
+      Effect.flatMap(Queue.offer(queue, Buffer.from(text)), (taken) => (taken ? Effect.void : Fiber.join(writing))),
+    close: Effect.andThen(Queue.end(queue), Fiber.join(writing))
+  }
+})
+
+/** A file is written under another name, for its owner alone, and takes its place on `close`: a command that fails overwrites nothing. */
+export const output = Effect.fnUntraced(function* (
+  path: string,
+  source: Input
+): Effect.fn.Return<Output, CommandError, Services | Scope.Scope> {
+  const fs = yield* FileSystem.FileSystem
+  if (path === "-") return yield* feed((yield* Stdio.Stdio).stdout(), "to stdout")
+  const existing = yield* Effect.orElseSucceed(fs.stat(path), () => undefined)
+  if (existing && existing.type !== "File") return yield* feed(fs.sink(path), path)
+  if (existing && isSameFile(existing, source.info)) {
+    return yield* new CommandError({
+      message: `${path} is the input too, and would be overwritten. Name another --output.`
+    })
+  }
+  const target = yield* Effect.orElseSucceed(fs.realPath(path), () => path)
+  const partial = `${target}.${process.pid}.partial`
+  yield* Effect.addFinalizer(() => Effect.ignore(fs.remove(partial)))
+  const { close, write } = yield* feed(fs.sink(partial, { flag: "wx", mode: 0o600 }), path)
+  return { write, close: Effect.andThen(close, Effect.mapError(fs.rename(partial, target), cannot(`write ${path}`))) }
+})

@@ -75,11 +75,11 @@ export const replay = Command.make(
           Effect.flatMap(ndjson.end(totals), (summary) => Effect.asVoid(Deferred.succeed(ended, summary)))
       })
     )
-    yield* output?.close ?? Effect.void
 
     const summary = yield* Deferred.await(ended)
     if (summary.lines_total > 0 && summary.lines_rejected === summary.lines_total)
       return yield* unreadable(input.name, tally)
+    yield* output?.close ?? Effect.void
     const print = flags.output === "-" ? Console.error : Console.log
     yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))
   }, Effect.scoped)

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import type { Intent, SuggestedAction } from "../../schema/Intent.ts"
+import type { AppId } from "../../schema/Primitives.ts"
 import * as Conditions from "../device/Conditions.ts"
 import { type Candidate, Habits } from "../habits/Habits.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
@@ -29,6 +30,12 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
   const habits = yield* Habits
   const settings = yield* Settings
 
+  const prefetchesFor = (app: AppId): Array<SuggestedAction> =>
+    Object.entries(settings.file_sets)
+      .filter(([, set]) => set.apps.includes(app))
+      .slice(0, 15)
+      .map(([name]) => ({ action_type: "PrefetchFile", target: `set:${name}`, urgency: "IdleTime" }))
+
   const intentFor = ({ app, awayMs, probability }: Candidate): Intent => {
     const cold = awayMs > coldMs
     const action: SuggestedAction = {
@@ -42,7 +49,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
       confidence: probability,
       risk_level: "Low",
       reasons: ["forecast"],
-      suggested_actions: [action]
+      suggested_actions: cold ? [action, ...prefetchesFor(app)] : [action]
     }
   }
 

@@ -1,0 +1,121 @@
+import { createHash } from "node:crypto"
+import { existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "vitest"
+import { Rows } from "../../layers/testing.ts"
+import { cli, dipecs, jsonl, parseLines, run, scratch } from "../processes.ts"
+import { minute, T } from "../support.ts"
+
+const sample = "examples/sample-day.jsonl"
+const rows = jsonl([
+  Rows.foreground(T, "mail"),
+  Rows.system(T + 3000, { battery_pct: 5 }),
+  Rows.foreground(T + minute, "maps")
+])
+const trace = (input, ...flags) => parseLines(dipecs(["replay", "-", "--output", "-", ...flags], { input }).stdout)
+
+it("tells a person what happened, and why", () => {
+  const { status, stderr, stdout } = dipecs(["replay", "-"], {
+    input: `${rows}oops\n{"rawEvent":{"ScreenState":{}}}\n`
+  })
+  expect([status, stderr]).toEqual([0, ""])
+  for (const line of [
+    /5 lines: 3 events, 2 rejected/,
+    /2 windows, and 3 early firings/,
+    /2 +RuleBased +little happened/,
+    /Actions \(simulated\)\n +1 +ReleaseMemory/,
+    /ReleaseMemory +already done/,
+    /not JSON +line 4/,
+    /a field is missing: ScreenState.timestamp_ms +line 5/
+  ]) {
+    expect(stdout).toMatch(line)
+  }
+})
+
+it("writes the trace to a file that only its owner reads, with the hash that the manual describes", () => {
+  const output = join(scratch(), "trace.ndjson")
+  const { stdout } = dipecs(["replay", sample, "--output", output, "--json"])
+  const lines = readFileSync(output, "utf8").split(/(?<=\n)/)
+  expect(stdout).toBe(lines.pop())
+  const hashed = lines.join("").replace(/"(latency_us|line)":\d+/g, '"$1":0')
+  expect(JSON.parse(stdout).audit_hash).toBe(createHash("sha256").update(hashed).digest("hex"))
+  expect(statSync(output).mode & 0o777).toBe(0o600)
+})
+
+it("keeps stdout for the trace when it goes there", () => {
+  const { stderr, stdout } = dipecs(["replay", sample, "-o", "-"])
+  expect(parseLines(stdout).at(-1).type).toBe("summary")
+  expect(stderr).toContain("Audit hash")
+})
+
+it("gives the same hash whatever the line ends or the machine's zone, and another for other settings", () => {
+  const hash = (input, env, ...flags) =>
+    JSON.parse(dipecs(["replay", "-", "--json", ...flags], { input, env }).stdout).audit_hash
+  const clean = hash(`${rows}oops\n`, {})
+  expect(hash(`\uFEFF${rows.replaceAll("\n", "\r\n\r\n")}oops`, { TZ: "Asia/Tokyo" })).toBe(clean)
+  expect(hash(`${rows}oops\n`, {}, "--no-early")).not.toBe(clean)
+})
+
+it("follows its flags", () => {
+  expect(trace(rows, "--window-secs", "2", "--no-early", "--timezone", "+08:00").slice(0, -1)).toMatchObject(
+    [T, T + 3000, T + minute].map((start) => ({ firing: "final", window_end_ms: start + 2000, utc_offset_min: 480 }))
+  )
+})
+
+it("replays an empty file to an empty trace", () => {
+  expect(trace("")).toMatchObject([{ type: "summary", lines_total: 0 }])
+})
+
+it.each([
+  [["replay", "missing.jsonl"], /Cannot read missing.jsonl: no such file/],
+  [["replay", "docs"], /it is a folder/],
+  [["replay", "LICENSE"], /not JSON Lines.*line 1: not JSON.*--format/],
+  [["replay", sample, "--output", "missing/trace"], /Cannot write missing\/trace: no such file/],
+  [["replay", sample, "--window-secs", "0"], /window_secs/],
+  [["replay", sample, "--timezone", "Mars"], /time zone/],
+  [["replay", sample, "--format", "xml"], /format/],
+  [["replay", sample, "--erly"], /erly/],
+  [["replay"], /file/]
+])("fails on %j with one line", (args, cause) => {
+  const { status, stderr, stdout } = dipecs(args)
+  expect([status, stdout, stderr.split("\n").length]).toEqual([1, "", 2])
+  expect(stderr).toMatch(cause)
+})
+
+it.runIf(existsSync("/dev/full"))("fails when the disk is full", () => {
+  expect(dipecs(["replay", sample, "--output", "/dev/full"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("no space left")
+  })
+})
+
+it("never overwrites its input, under any name", () => {
+  const folder = scratch()
+  const [input, link] = [join(folder, "rows.jsonl"), join(folder, "link")]
+  writeFileSync(input, rows)
+  symlinkSync(input, link)
+  expect(dipecs(["replay", input, "--output", link]).status).toBe(1)
+  expect(dipecs(["replay", "missing.jsonl", "--output", input]).status).toBe(1)
+  expect(run("sh", ["-c", '"$0" "$1" replay - --output "$2" < "$2"', process.execPath, cli, input]).status).toBe(1)
+  expect(readFileSync(input, "utf8")).toBe(rows)
+})
+
+it("leaves the output as it was when the arguments are swapped", () => {
+  const folder = scratch()
+  const [recording, oldTrace] = [join(folder, "rows.jsonl"), join(folder, "trace.ndjson")]
+  writeFileSync(recording, rows)
+  dipecs(["replay", recording, "--output", oldTrace])
+  expect(dipecs(["replay", oldTrace, "--output", recording]).status).toBe(1)
+  expect(readFileSync(recording, "utf8")).toBe(rows)
+})
+
+it("stops quietly when the reader of its trace leaves", () => {
+  const { stderr, stdout } = run("sh", [
+    "-c",
+    '"$0" "$1" replay "$2" --output - | head -n 1',
+    process.execPath,
+    cli,
+    sample
+  ])
+  expect([parseLines(stdout).length, stderr]).toEqual([1, ""])
+})

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config"
+
+// Vitest needs this to print a failure, and Node 20 lacks it.
+Map.groupBy ??= (items, keyOf) =>
+  [...items].reduce((groups, item) => groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]), new Map())
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/system/**"], testTimeout: 60_000 } },
+      { test: { name: "system", include: ["test/system/**/*.test.ts"], testTimeout: 300_000, hookTimeout: 300_000 } }
+    ]
+  }
+})
