@@ -1,4 +1,4 @@
-// Installs the package as a user would, from npm's cache alone. It needs `npm ci` to have run, and git.
+// Installs the package as a user would, from what scripts/fill-cache.sh left in the cache.
 import { cpSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
