@@ -51,7 +51,13 @@ export type PolicyDecision = typeof PolicyDecision.Type
 /** What an executor may say of a failure. */
 export const ExecutorFailure = Schema.Literals(["unavailable", "refused", "no_effect", "failed"])
 
-export const ActionFailure = Schema.Literals([...ExecutorFailure.literals, "defect", "timeout", "cancelled"])
+export const ActionFailure = Schema.Literals([
+  ...ExecutorFailure.literals,
+  "defect",
+  "timeout",
+  "cancelled",
+  "not_recorded"
+])
 export type ActionFailure = typeof ActionFailure.Type
 
 export const ActionResult = Schema.Struct({

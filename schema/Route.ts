@@ -10,6 +10,7 @@ export type DecisionRoute = typeof DecisionRoute.Type
 export const RouteReason = Schema.Literals([
   "early_firing",
   "recovered",
+  "router_failed",
   "offline",
   "cloud_not_configured",
   "cloud_disallowed",

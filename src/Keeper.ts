@@ -1,4 +1,4 @@
-/** Where a live run keeps each device's state between turns. */
+/** Where a live run keeps its devices, so that they outlive it. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -13,29 +13,53 @@ export class KeeperError extends Schema.TaggedError<KeeperError>()("KeeperError"
   cause: Schema.optional(Schema.Defect())
 }) {}
 
-/** One finished turn. A keeper may save the state itself, or journal the input and save the state now and then. */
-export interface Entry {
-  readonly device: DeviceState
+/** An input, and when on the wall clock it was applied. */
+export interface Applied {
   readonly input: Input
   readonly nowMs: number
+}
+
+/** How far a source has been read, in its own terms. */
+export interface Position {
+  readonly source: string
+  readonly cursor: string
+}
+
+/** All that happened since the last commit. It is kept whole or not at all. */
+export interface Commit {
+  /** Each changed device as it now stands, with the inputs that changed it. A keeper may save either. */
+  readonly devices: ReadonlyMap<DeviceState, ReadonlyArray<Applied>>
   readonly records: ReadonlyArray<TraceRecord>
+  readonly positions: ReadonlyArray<Position>
+}
+
+/** A snapshot, and the inputs since. */
+export interface Kept {
+  readonly device: DeviceState
+  readonly journal: ReadonlyArray<Applied>
 }
 
 export class Keeper extends Context.Service<
   Keeper,
   {
-    /** Asked once for each device, before its first turn. Null for one that it does not know. */
-    readonly load: (device: DeviceId) => Effect.Effect<DeviceState | null, KeeperError>
-    /** No action of the turn starts before this has returned. */
-    readonly keep: (entry: Entry) => Effect.Effect<void, KeeperError>
+    /** The devices that a run may have left with an open window or work in flight. They are resumed at the start. */
+    readonly unfinished: Effect.Effect<ReadonlyArray<DeviceId>, KeeperError>
+    /** Asked before a device's first input. Null for one that is not known. */
+    readonly load: (device: DeviceId) => Effect.Effect<Kept | null, KeeperError>
+    /** No state changes while this runs, and nothing is acknowledged or acted on unless it succeeds. */
+    readonly keep: (commit: Commit) => Effect.Effect<void, KeeperError>
   }
 >()("dipecs/Keeper") {}
 
 /** Keeps devices for as long as the layer lives. */
 export const layerMemory: Layer.Layer<Keeper> = Layer.sync(Keeper, () => {
-  const devices = new Map<DeviceId, DeviceState>()
+  const known = new Map<DeviceId, Kept>()
   return {
-    load: (id) => Effect.sync(() => devices.get(id) ?? null),
-    keep: ({ device }) => Effect.sync(() => void devices.set(device.device_id, device))
+    unfinished: Effect.succeed([]),
+    load: (id) => Effect.sync(() => known.get(id) ?? null),
+    keep: ({ devices }) =>
+      Effect.sync(() => {
+        for (const device of devices.keys()) known.set(device.device_id, { device, journal: [] })
+      })
   }
 })

@@ -13,10 +13,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import type { DeviceId } from "../schema/Primitives.ts"
 import type { Decision } from "../schema/Trace.ts"
 import * as Intake from "./ingress/Intake.ts"
 import type { KeeperError } from "./Keeper.ts"
-import * as Live from "./Live.ts"
+import * as Live from "./live/Live.ts"
 import * as Replay from "./Replay.ts"
 import * as Stages from "./Stages.ts"
 import type { TraceError } from "./Trace.ts"
@@ -30,8 +31,11 @@ export const live = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<De
   rows.pipe(Intake.batches, Live.run, Stream.provide(Stages.layer))
 
 export interface Handle extends Omit<Live.Live, "submit"> {
-  /** Returns once the rows are applied and kept. `clockOffsetMs` is how far their source's clock is ahead of ours. */
-  readonly submit: (rows: ReadonlyArray<unknown>, clockOffsetMs?: number) => Effect.Effect<Live.Receipt, KeeperError>
+  /** Returns once the rows are applied and kept. Those that name no device belong to `device`, or else to `local`. */
+  readonly submit: (
+    rows: ReadonlyArray<unknown>,
+    origin?: Live.Origin & { readonly device?: DeviceId }
+  ) => Effect.Effect<Live.Receipt, KeeperError>
 }
 
 /** A live pipeline to push rows into, for a program that wants a receipt for each batch or answers requests for approval. */
@@ -40,6 +44,6 @@ export const open: Effect.Effect<Handle, never, Scope.Scope> = Effect.gen(functi
   const [take, running] = yield* Effect.provideContext(Effect.all([Intake.make, Live.make]), stages)
   return {
     ...running,
-    submit: (rows, clockOffsetMs) => Effect.suspend(() => running.submit(take(rows), clockOffsetMs))
+    submit: (rows, origin) => Effect.suspend(() => running.submit(take(rows, origin?.device), origin))
   }
 })

@@ -31,7 +31,7 @@ export const run = <E, R>(
       const outbox: Outbox = {
         record: (record) => records.push(record),
         ask: (work) => agenda.push(work),
-        act: (work) => agenda.push(work)
+        act: (acts) => agenda.push(...acts.map(({ run }) => run))
       }
       const counts: Types.Mutable<Omit<Totals, "lines_total">> = {
         events_ingested: 0,
@@ -47,9 +47,17 @@ export const run = <E, R>(
         return turns.get(id)
       }
 
-      const finishWork = Effect.fnUntraced(function* (turn: Turn) {
+      const workThrough = Effect.fnUntraced(function* (turn: Turn) {
         for (let work = agenda.shift(); work; work = agenda.shift()) step.apply(turn, yield* work)
       })
+
+      // An action that the interruption cuts off is compensated.
+      const finishWork = (turn: Turn): Effect.Effect<void> =>
+        Effect.onInterrupt(workThrough(turn), () => {
+          agenda.length = 0
+          step.apply(turn, { _tag: "Resume" })
+          return workThrough(turn)
+        })
 
       const emit = Effect.suspend(() => {
         const written = records.splice(0)

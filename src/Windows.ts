@@ -12,6 +12,7 @@ import type { ContextSummary, StructuredContext, Trigger } from "../schema/Struc
 import type { FileCategory, Label } from "../schema/Vocabulary.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
 import * as Mutable from "./device/Mutable.ts"
+import type { Turn } from "./device/Turn.ts"
 import { Settings } from "./Settings.ts"
 
 /** The phone app polls, so its rows arrive out of order by up to five seconds. */
@@ -45,12 +46,12 @@ export class Windows extends Context.Service<
   {
     /** Whether an open window must close before an event of this time is added. */
     readonly closesBefore: (device: DeviceState, timestampMs: number) => boolean
-    /** Adds an event, and returns the early firing that it causes, if any. `nowMs` is the wall clock of a live run. */
+    /** Adds an event, and returns the early firing that it causes, if any. */
     readonly add: (
-      device: DeviceState,
+      turn: Turn,
       event: SanitizedEvent,
       trigger: Trigger | null,
-      nowMs: number | null
+      isSuperseded: boolean
     ) => StructuredContext | null
     readonly isFull: (device: DeviceState) => boolean
     /** Closes the open window, if there is one, and returns its final firing. */
@@ -80,12 +81,10 @@ const summarize = ({ events, foreground_changes }: OpenWindow): ContextSummary =
   }
 }
 
-/** Takes one of this second's early firings, if one is left. */
-const mayFireEarly = ({ conditions, windows: { early_ms } }: DeviceState): boolean => {
-  if (early_ms.length === earlyFiringsPerSecond) {
-    if (conditions.elapsed_ms - (early_ms[0] ?? 0) < 1000) return false
-    early_ms.shift()
-  }
+/** Takes one of this second's early firings, if one is left. The last is saved for a trigger that can act. */
+const mayFireEarly = ({ conditions, windows: { early_ms } }: DeviceState, isSuperseded: boolean): boolean => {
+  while (conditions.elapsed_ms - (early_ms[0] ?? Infinity) >= 1000) early_ms.shift()
+  if (early_ms.length >= earlyFiringsPerSecond - (isSuperseded ? 1 : 0)) return false
   early_ms.push(conditions.elapsed_ms)
   return true
 }
@@ -115,7 +114,7 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
     closesBefore: ({ windows: { open } }, timestampMs) =>
       open !== null && (timestampMs >= open.end_ms || timestampMs < open.start_ms - latenessMs),
 
-    add: (device, event, trigger, nowMs) => {
+    add: ({ device, nowMs }, event, trigger, isSuperseded) => {
       const window = (device.windows.open ??= {
         window_id: `${device.device_id}-${++device.windows.opened}`,
         start_ms: event.timestamp_ms,
@@ -127,7 +126,7 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
       })
       window.events.push(event)
       if (trigger === "foreground") window.foreground_changes++
-      const fires = trigger !== null && settings.early_firings && mayFireEarly(device)
+      const fires = trigger !== null && settings.early_firings && mayFireEarly(device, isSuperseded)
       return fires ? fire(device, window, trigger, event.timestamp_ms) : null
     },
 

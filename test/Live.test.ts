@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { Effect, Layer, Logger, Schema, Stream } from "effect"
+import { Effect, Fiber, Layer, Logger, Schema, Stream } from "effect"
 import { RecordingExecutor, Rows, ScriptedBackend } from "../layers/testing.ts"
 import { DeviceState, Keeper, Pipeline, Trace } from "../src/index.ts"
 import {
@@ -18,6 +18,7 @@ import {
   open,
   pass,
   second,
+  settings,
   T
 } from "./support.ts"
 
@@ -27,11 +28,39 @@ const keepWhatIsOnScreen = local({
 })
 const quietLogs = Logger.layer([])
 
-/** Keeps each device as JSON text, as a store would. */
-const savingKeeper = (saved = new Map()) =>
+/** Keeps each device as JSON text, as a store would: its state, or else only its journal. `crash` ends all keeping. */
+const store = (keeps = "state") => {
+  const saved = new Map()
+  const positions = []
+  let isUp = true
+  const restore = (id, text) =>
+    keeps === "state"
+      ? { device: Schema.decodeSync(DeviceState.Json)(text), journal: [] }
+      : { device: DeviceState.initial(id), journal: JSON.parse(text) }
+  const save = (inputs, device) =>
+    saved.set(
+      device.device_id,
+      keeps === "state"
+        ? Schema.encodeSync(DeviceState.Json)(device)
+        : JSON.stringify([...JSON.parse(saved.get(device.device_id) ?? "[]"), ...inputs])
+    )
+  const layer = Layer.sync(Keeper.Keeper, () => {
+    isUp = true
+    return {
+      unfinished: Effect.sync(() => [...saved.keys()]),
+      load: (id) => Effect.sync(() => (saved.has(id) ? restore(id, saved.get(id)) : null)),
+      keep: (commit) => Effect.sync(() => isUp && (commit.devices.forEach(save), positions.push(...commit.positions)))
+    }
+  })
+  return { layer, positions, saved, crash: () => (isUp = false) }
+}
+
+const faultyKeeper = (faults) =>
   Layer.succeed(Keeper.Keeper, {
-    load: (id) => Effect.sync(() => (saved.has(id) ? Schema.decodeSync(DeviceState.Json)(saved.get(id)) : null)),
-    keep: ({ device }) => Effect.sync(() => saved.set(device.device_id, Schema.encodeSync(DeviceState.Json)(device)))
+    unfinished: Effect.succeed([]),
+    load: () => Effect.succeed(null),
+    keep: () => Effect.void,
+    ...faults
   })
 
 it.effect("fires early at once, and closes the window by timer", () =>
@@ -105,83 +134,162 @@ it.effect.each([
   { ahead: -minute, offset: 0, fate: "Completed" },
   { ahead: -minute - 1, offset: 0, fate: "stale" },
   { ahead: minute + 1, offset: 0, fate: "stale" },
-  { ahead: hour, offset: hour, fate: "Completed" }
+  { ahead: hour, offset: hour, fate: "Completed" },
+  { ahead: -hour, offset: NaN, fate: "stale" }
 ])("acts only within a minute of now, by the source's clock (%#)", ({ ahead, fate, offset }) =>
   Effect.gen(function* () {
     const { live, trace } = yield* open(keepWhatIsOnScreen)
-    yield* live.submit([Rows.foreground(T + ahead, "mail")], offset)
+    yield* live.submit([Rows.foreground(T + ahead, "mail")], { clockOffsetMs: offset })
     expect(fates(trace)).toEqual([fate])
   })
 )
 
 it.effect("keeps Executing before an action starts", () =>
   Effect.gen(function* () {
-    const saved = new Map()
+    const { layer, saved } = store()
     const seen = []
     const executor = new RecordingExecutor({
       execute: () => Effect.sync(() => seen.push(JSON.parse(saved.get("local")).unsettled[0].decision.actions[0].state))
     })
-    const { live } = yield* open(keepWhatIsOnScreen, executor.layer, savingKeeper(saved))
+    const { live } = yield* open(keepWhatIsOnScreen, executor.layer, layer)
     yield* live.submit([Rows.foreground(T, "mail")])
     yield* pass()
     expect(seen).toEqual(["Executing"])
   })
 )
 
-it.effect("compensates a running action when it is stopped", () =>
+it.effect("when it is stopped, compensates a running action and traces the open window", () =>
   Effect.gen(function* () {
     const executor = new RecordingExecutor({ execute: () => Effect.never })
-    yield* Effect.scoped(
-      Effect.flatMap(open(keepWhatIsOnScreen, executor.layer), ({ live }) =>
-        Effect.andThen(live.submit([Rows.foreground(T, "mail")]), pass())
-      )
-    )
-    expect(executor.compensated).toMatchObject([{ target: "pkg:mail" }])
-  })
-)
-
-it.effect("after a restart, traces what was open without acting, and compensates what was cut off", () =>
-  Effect.gen(function* () {
-    const keeper = savingKeeper()
-    const first = { ...Rows.notification(T, "chat", complex), eventId: "first" }
-    yield* Effect.gen(function* () {
-      const hanging = new RecordingExecutor({ execute: () => Effect.never })
-      const { live } = yield* open(keeper, hanging.layer, cloud(new ScriptedBackend(Effect.never)))
-      yield* live.submit([first])
-      yield* pass(10 * second)
-      yield* live.submit([
-        Rows.system(T + 10 * second, { battery_pct: 5 }),
-        Rows.screen(T + 10 * second, "KeyguardShown")
-      ])
+    const trace = yield* Effect.gen(function* () {
+      const { live, trace } = yield* open(keepWhatIsOnScreen, executor.layer)
+      yield* live.submit([Rows.foreground(T, "mail")])
+      yield* pass()
+      return trace
     }).pipe(Effect.scoped)
-
-    const executor = new RecordingExecutor()
-    const { live, trace } = yield* open(keeper, executor.layer)
-    expect(yield* live.submit([first])).toMatchObject({ repeated: 1 })
-    yield* live.finish
-    expect(finals(trace).map(({ events, route_reason }) => [route_reason, events.length])).toEqual([
-      ["recovered", 1],
-      ["recovered", 2]
-    ])
-    expect(actions(trace).filter(({ denial_reason }) => denial_reason === null)).toMatchObject([
-      { state: "RolledBack", error: "cancelled" }
-    ])
-    expect([executor.executed.length, executor.compensated.length]).toEqual([0, 1])
+    expect(executor.compensated).toMatchObject([{ target: "pkg:mail" }])
+    expect(actions(trace)).toMatchObject([{ state: "RolledBack", error: "cancelled" }])
+    expect(finals(trace)).toMatchObject([{ events: [{ app: "mail" }] }])
   })
 )
 
-it.effect("goes on deciding when the trace and the keeper fail", () =>
+it.effect.each(["state", "journal"])(
+  "after a crash, resumes from its %s: traces without acting, and compensates what was cut off",
+  (keeps) =>
+    Effect.gen(function* () {
+      const { crash, layer, positions } = store(keeps)
+      const first = { ...Rows.notification(T, "chat", complex), eventId: "first" }
+      const position = { source: "file", cursor: "12" }
+      const proposing = local({
+        decide: ({ trigger }) => (trigger === "low_battery" ? answer(intent("KeepAlive", "self")) : answer())
+      })
+      yield* Effect.gen(function* () {
+        const hanging = new RecordingExecutor({
+          execute: ({ action_type }) => (action_type === "KeepAlive" ? Effect.never : Effect.void)
+        })
+        const { live } = yield* open(layer, proposing, hanging.layer, cloud(new ScriptedBackend(Effect.never)))
+        yield* live.submit([first], { position })
+        yield* pass(10 * second)
+        yield* live.submit([
+          Rows.system(T + 10 * second, { battery_pct: 5 }),
+          Rows.screen(T + 10 * second, "KeyguardShown")
+        ])
+        yield* pass()
+        crash()
+      }).pipe(Effect.scoped)
+
+      const executor = new RecordingExecutor()
+      const { live, trace } = yield* open(layer, proposing, executor.layer, cloud(new ScriptedBackend(Effect.never)))
+      yield* pass()
+      expect(finals(trace).map(({ events, route_reason }) => `${route_reason} ${events.length}`)).toEqual([
+        "recovered 1",
+        "recovered 2"
+      ])
+      expect(actions(trace).filter(({ denial_reason }) => denial_reason === null)).toMatchObject([
+        { action_type: "ReleaseMemory", state: "Completed" },
+        { action_type: "KeepAlive", state: "RolledBack", error: "cancelled" }
+      ])
+      expect([executor.executed.length, executor.compensated.length, positions]).toEqual([0, 1, [position]])
+      expect(yield* live.submit([first])).toMatchObject({ repeated: 1 })
+    })
+)
+
+it.effect.each([
+  { how: "fails", keep: () => Effect.fail(new Keeper.KeeperError({ message: "full" })) },
+  { how: "throws", keep: () => JSON.parse("{") },
+  { how: "hangs", keep: ({ devices }) => (devices.size > 0 ? Effect.never : Effect.void) }
+])("when the keeper $how, goes on deciding but neither acknowledges nor acts", ({ keep }) =>
+  Effect.gen(function* () {
+    const executor = new RecordingExecutor()
+    let isBroken = true
+    const keeper = faultyKeeper({ keep: (commit) => (isBroken ? keep(commit) : Effect.void) })
+    const { live, trace } = yield* open(keepWhatIsOnScreen, executor.layer, keeper, quietLogs)
+    const submitting = yield* Effect.forkChild(Effect.flip(live.submit([Rows.foreground(T, "mail")])))
+    yield* pass()
+    yield* pass(2 * minute)
+    isBroken = false
+    yield* pass(minute)
+    expect((yield* Fiber.join(submitting))._tag).toBe("KeeperError")
+    expect(actions(trace)).toMatchObject([{ state: "Failed", error: "not_recorded" }])
+    expect([finals(trace).length, executor.executed]).toEqual([1, []])
+  })
+)
+
+it.effect("refuses a batch whole, and says so, when a device cannot be loaded", () =>
+  Effect.gen(function* () {
+    const load = (id) => (id === "tablet" ? Effect.die("corrupt") : Effect.succeed(null))
+    const { live, trace } = yield* open(faultyKeeper({ load }), quietLogs)
+    const row = Rows.foreground(T, "mail")
+    yield* Effect.flip(live.submit([row, envelope(row, { device_id: "tablet" })]))
+    expect(trace.records).toMatchObject([{ kind: "state_unavailable", device_id: "tablet" }])
+  })
+)
+
+it.effect("goes on deciding when the trace fails", () =>
   Effect.gen(function* () {
     const decisions = yield* Pipeline.live(Stream.make(Rows.foreground(0, "mail"))).pipe(
       Stream.runCollect,
       Effect.provideService(Trace.Trace, { write: () => Effect.fail(new Trace.TraceError({ message: "full" })) }),
-      Effect.provideService(Keeper.Keeper, {
-        load: () => Effect.succeed(null),
-        keep: () => Effect.fail(new Keeper.KeeperError({ message: "full" }))
-      }),
       Effect.provide(quietLogs)
     )
     expect(decisions.map(({ firing }) => firing)).toEqual(["early", "final"])
+  })
+)
+
+it.effect("loses nothing when a caller stops waiting for its batch", () =>
+  Effect.gen(function* () {
+    const { live, trace } = yield* open(
+      faultyKeeper({ keep: ({ records }) => Effect.sleep(records.length > 0 ? 100 : 0) })
+    )
+    yield* Effect.forkChild(
+      Effect.timeoutOption(live.submit([Rows.foreground(T - minute, "mail"), Rows.foreground(T, "maps")]), 50)
+    )
+    yield* pass(minute)
+    yield* pass(minute)
+    expect(finals(trace).flatMap(({ events }) => events)).toHaveLength(2)
+  })
+)
+
+it.effect("saves an early firing for the newest trigger of a burst", () =>
+  Effect.gen(function* () {
+    const { live, trace } = yield* open()
+    yield* live.submit([...Array(12).fill(Rows.notification(T, "chat", "hi")), Rows.system(T, { battery_pct: 5 })])
+    expect(earlies(trace).map(({ trigger }) => trigger)).toEqual([...Array(7).fill("notification"), "low_battery"])
+  })
+)
+
+it.effect("gives no place to a device that is only reviewed, and takes nothing once finished", () =>
+  Effect.gen(function* () {
+    const { live, trace } = yield* open(settings({ max_devices: 1 }))
+    const row = Rows.foreground(T, "mail")
+    yield* live.review("ghost", "ghost-1.0.0", true)
+    expect(yield* live.submit([row, envelope(row, { device_id: "other" })], { device: "tablet" })).toMatchObject({
+      accepted: 1,
+      rejected: 1
+    })
+    yield* live.finish
+    expect((yield* Effect.flip(live.submit([row]))).message).toContain("finished")
+    expect(finals(trace)).toMatchObject([{ device_id: "tablet" }])
   })
 )
 

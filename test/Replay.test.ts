@@ -66,7 +66,7 @@ it.effect.prop(
         const outbox = {
           record: (record) => records.push(record),
           ask: (work) => agenda.push(work),
-          act: (work) => agenda.push(work)
+          act: (acts) => agenda.push(...acts.map(({ run }) => run))
         }
         const load = (id) =>
           saved.has(id) ? Schema.decodeSync(DeviceState.Json)(saved.get(id)) : DeviceState.initial(id)

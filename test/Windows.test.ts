@@ -84,6 +84,10 @@ it.effect("keeps cooldowns working across a clock that was set back, and across 
       "cooldown",
       "Completed"
     ])
+    expect(fates(yield* replay([low(0), low(-T), low(20_000), low(-2 * minute), low(40_000)], noEarly))).toEqual([
+      "Completed",
+      ...Array(4).fill("cooldown")
+    ])
     const jitter = Array.from({ length: 1000 }, (_, index) => low(index % 2 ? -5000 : 0))
     expect(fates(yield* replay([low(-minute), ...jitter], noEarly))).toEqual(["Completed", "cooldown"])
   })

@@ -5,7 +5,8 @@ import type { RejectionKind } from "../../schema/Trace.ts"
 
 export const routeReasons: Readonly<Record<RouteReason, string>> = {
   early_firing: "fired early, without waiting for the window",
-  recovered: "recovered after a restart",
+  recovered: "cut off by a stop or a crash",
+  router_failed: "the router failed",
   offline: "the device was offline",
   cloud_not_configured: "worth a cloud model, but none is configured",
   cloud_disallowed: "worth a cloud model, but the policy allows none",
@@ -26,7 +27,7 @@ export const denials: Readonly<Record<DenialReason, string>> = {
   action_above_capability: "not an action that its backend may propose",
   superseded: "a newer trigger came in the same batch",
   stale: "its trigger was not within a minute of now",
-  recovered: "its events were recovered after a restart",
+  recovered: "it was cut off by a stop or a crash",
   blocked_action: "the settings block this action",
   unknown_target: "the device has not shown this target",
   shell_app: "launchers and shells are never targets",

@@ -5,7 +5,7 @@ import { riskier } from "../../schema/Intent.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { ErrorRecord } from "../../schema/Trace.ts"
 import * as Conditions from "../device/Conditions.ts"
-import type { Turn } from "../device/Turn.ts"
+import type { Act, Turn } from "../device/Turn.ts"
 import * as Authorization from "../policy/Authorization.ts"
 import { Policy, type Proposal } from "../policy/Policy.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
@@ -24,11 +24,11 @@ export interface Actions {
     events: ReadonlyArray<SanitizedEvent>,
     hold: Hold | null
   ) => void
-  readonly executed: (turn: Turn, results: ReadonlyArray<ActionResult>) => void
+  readonly executed: (turn: Turn, result: ActionResult) => void
   readonly reviewed: (turn: Turn, actionId: string, approved: boolean) => void
   /** Ends the requests for approval that are due by this wall-clock time. */
   readonly expire: (turn: Turn, dueMs: number) => void
-  /** Compensates the actions that another process left `Executing`. */
+  /** Compensates the actions that a run left `Executing`. */
   readonly cancelRunning: (turn: Turn) => void
 }
 
@@ -77,14 +77,14 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     }
   }
 
-  /** Asks the policy about one action and applies its answer. Returns the job, if there is one to run. */
+  /** Asks the policy about one action and applies its answer. Returns its act, if it is to run. */
   const judge = (
     turn: Turn,
     firing: Unsettled.Unsettled,
     action: Action,
     round: Proposal["round"],
     events: ReadonlyArray<SanitizedEvent> = []
-  ): Execution.Job | undefined => {
+  ): Act | undefined => {
     const { device, nowMs } = turn
     const { actions, decided_at_ms, intents } = firing.decision
     const intent = intents[action.intent]
@@ -139,20 +139,23 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       PolicyMemory.countStart(device.policy, elapsedMs)
     }
     if (support.can === "run") {
-      return { action: verdict, idempotent: support.idempotent === true, delayMs: round === "retry" ? retryDelayMs : 0 }
+      return execution.run(verdict, {
+        idempotent: support.idempotent === true,
+        delayMs: round === "retry" ? retryDelayMs : 0
+      })
     }
     advance(action, "execute_success")
     action.simulated = true
     return undefined
   }
 
-  /** Applies an action's result. Returns the job of its retry, if there is one. */
+  /** Applies an action's result. Returns the act of its retry, if there is one. */
   const settle = (
     turn: Turn,
     firing: Unsettled.Unsettled,
     action: Action,
     { failure, latency_us }: ActionResult
-  ): Execution.Job | undefined => {
+  ): Act | undefined => {
     action.latency_us = latency_us
     if (failure === null) return void advance(action, "execute_success")
     advance(action, failure.error === "timeout" || failure.error === "cancelled" ? "cancel" : "execute_error")
@@ -167,9 +170,9 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     return judge(turn, firing, action, "retry")
   }
 
-  const start = ({ outbox }: Turn, maybeJobs: ReadonlyArray<Execution.Job | undefined>): void => {
-    const jobs = maybeJobs.filter((job) => job !== undefined)
-    if (jobs.length > 0) outbox.act(Effect.map(execution.run(jobs), (results) => ({ _tag: "Executed", results })))
+  const start = ({ outbox }: Turn, judged: ReadonlyArray<Act | undefined>): void => {
+    const acts = judged.filter((act) => act !== undefined)
+    if (acts.length > 0) outbox.act(acts)
   }
 
   return {
@@ -183,15 +186,11 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       Unsettled.conclude(turn, firing)
     },
 
-    executed: (turn, results) => {
-      const retries = results.map((result) => {
-        const [firing, action] = Unsettled.find(turn, result.action_id) ?? []
-        if (firing === undefined || action?.state !== "Executing") return undefined
-        const retry = settle(turn, firing, action, result)
-        Unsettled.conclude(turn, firing)
-        return retry
-      })
-      start(turn, retries)
+    executed: (turn, result) => {
+      const [firing, action] = Unsettled.find(turn, result.action_id) ?? []
+      if (firing === undefined || action?.state !== "Executing") return
+      start(turn, [settle(turn, firing, action, result)])
+      Unsettled.conclude(turn, firing)
     },
 
     reviewed: (turn, actionId, approved) => {
@@ -213,11 +212,10 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     },
 
     cancelRunning: ({ device, outbox }) => {
-      const running = device.unsettled
-        .flatMap(({ decision }) => decision.actions.map((action) => Authorization.recall(device.device_id, action)))
-        .filter((action) => action !== null)
-      if (running.length === 0) return
-      outbox.act(Effect.map(Effect.forEach(running, execution.cancel), (results) => ({ _tag: "Executed", results })))
+      for (const action of device.unsettled.flatMap(({ decision }) => decision.actions)) {
+        const running = Authorization.recall(device.device_id, action)
+        if (running !== null) outbox.ask(execution.cancel(running))
+      }
     }
   }
 })

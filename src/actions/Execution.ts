@@ -1,31 +1,31 @@
-/** The slow half of an action: running it under a timeout, and compensating when it fails or is cut off. */
+/** The slow half of an action: running it under a timeout, and compensating when it fails or was cut off. */
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import type { ActionResult } from "../../schema/Action.ts"
+import type { Input } from "../device/Input.ts"
+import type { Act, Work } from "../device/Turn.ts"
 import type { AuthorizedAction } from "../policy/Authorization.ts"
 import { Settings } from "../Settings.ts"
 import * as Stopwatch from "../Stopwatch.ts"
 import { Executor, ExecutorError } from "./Executor.ts"
 
-export interface Job {
-  readonly action: AuthorizedAction
-  readonly idempotent: boolean
-  readonly delayMs: number
-}
-
 export interface Execution {
-  /** Runs jobs in their order. One that fails does not stop the rest. */
-  readonly run: (jobs: ReadonlyArray<Job>) => Effect.Effect<ReadonlyArray<ActionResult>>
+  readonly run: (action: AuthorizedAction, options: { readonly idempotent: boolean; readonly delayMs: number }) => Act
   /** Compensates an action whose end nobody saw. */
-  readonly cancel: (action: AuthorizedAction) => Effect.Effect<ActionResult>
+  readonly cancel: (action: AuthorizedAction) => Work
 }
 
-type Failure = Omit<NonNullable<ActionResult["failure"]>, "compensated">
+type Failure = NonNullable<ActionResult["failure"]>
 
-const failureOf = (cause: Cause.Cause<unknown>, { idempotent }: Job): Failure => {
+const executed = ({ action_id }: AuthorizedAction, failure: Failure | null, latency_us: number = 0): Input => ({
+  _tag: "Executed",
+  result: { action_id, latency_us, failure }
+})
+
+const failureOf = (cause: Cause.Cause<unknown>, idempotent: boolean): Omit<Failure, "compensated"> => {
   const error = Option.getOrUndefined(Cause.findErrorOption(cause))
   if (Cause.isTimeoutError(error)) return { error: "timeout", safe_to_repeat: idempotent }
   if (error instanceof ExecutorError) return { error: error.reason, safe_to_repeat: error.retryable === true }
@@ -45,30 +45,28 @@ export const make: Effect.Effect<Execution, never, Executor> = Effect.gen(functi
     )
 
   const compensate = (action: AuthorizedAction): Effect.Effect<boolean> =>
-    attempt(() => executor.compensate(action)).pipe(Effect.map(Exit.isSuccess), Effect.uninterruptible)
-
-  const runOne = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<ActionResult> {
-    const { action, delayMs } = job
-    if (delayMs > 0) yield* Effect.sleep(delayMs)
-    const latencyUs = Stopwatch.start(clock)
-    const exit = yield* Effect.onInterrupt(
-      attempt(() => executor.execute(action)),
-      () => compensate(action)
+    Effect.map(
+      attempt(() => executor.compensate(action)),
+      Exit.isSuccess
     )
-    const latency_us = latencyUs()
-    const failure = Exit.isSuccess(exit)
-      ? null
-      : { ...failureOf(exit.cause, job), compensated: yield* compensate(action) }
-    return { action_id: action.action_id, latency_us, failure }
-  })
 
   return {
-    run: (jobs) => Effect.forEach(jobs, runOne),
+    run: (action, { delayMs, idempotent }) => ({
+      run: Effect.gen(function* () {
+        if (delayMs > 0) yield* Effect.sleep(delayMs)
+        const stopwatch = Stopwatch.start(clock)
+        const exit = yield* attempt(() => executor.execute(action))
+        const latencyUs = stopwatch()
+        const failure = Exit.isSuccess(exit)
+          ? null
+          : { ...failureOf(exit.cause, idempotent), compensated: yield* compensate(action) }
+        return executed(action, failure, latencyUs)
+      }),
+      unrecorded: executed(action, { error: "not_recorded", safe_to_repeat: false, compensated: true })
+    }),
     cancel: (action) =>
-      Effect.map(compensate(action), (compensated) => ({
-        action_id: action.action_id,
-        latency_us: 0,
-        failure: { error: "cancelled", safe_to_repeat: false, compensated }
-      }))
+      Effect.map(compensate(action), (compensated) =>
+        executed(action, { error: "cancelled", safe_to_repeat: false, compensated })
+      )
   }
 })

@@ -18,6 +18,8 @@ export const Conditions = Mutable.struct({
   event_ms: Schema.NullOr(Count),
   /** Time as cooldowns, rates and decay count it: from the first event, never backwards, and at most a day in one step. */
   elapsed_ms: Count,
+  /** The clock as it stood before it last went back, in case it returns there. */
+  left: Schema.NullOr(Schema.Struct({ event_ms: Count, elapsed_ms: Count })),
   utc_offset_min: UtcOffset,
   /** Whether the device has named its zone. Until then the `timezone` setting stands in. */
   has_own_zone: Schema.Boolean,
@@ -33,6 +35,7 @@ export type Conditions = typeof Conditions.Type
 export const initial = (): Conditions => ({
   event_ms: null,
   elapsed_ms: 0,
+  left: null,
   utc_offset_min: 0,
   has_own_zone: false,
   foreground: null,
@@ -44,11 +47,26 @@ export const initial = (): Conditions => ({
 })
 
 /** The device's elapsed time at an event time. */
-export const elapsedAt = ({ elapsed_ms, event_ms }: Readonly<Conditions>, atMs: number): number =>
-  elapsed_ms + Math.min(Math.max(atMs - (event_ms ?? atMs), 0), dayMs)
+export const elapsedAt = (
+  { elapsed_ms, event_ms }: Pick<Conditions, "elapsed_ms" | "event_ms">,
+  atMs: number
+): number => elapsed_ms + Math.min(Math.max(atMs - (event_ms ?? atMs), 0), dayMs)
 
 export const isBatteryLow = ({ battery_pct, is_charging }: Readonly<Conditions>, settings: Settings): boolean =>
   battery_pct !== null && battery_pct < settings.policy.low_battery_pct && !is_charging
+
+/** A stray old row, or a second source whose clock is behind, must not make the way back count as time. */
+const tick = (now: Conditions, atMs: number): void => {
+  const { elapsed_ms, event_ms, left } = now
+  if (event_ms !== null && atMs <= event_ms) {
+    if (atMs >= event_ms - lateMs) return
+    now.left = { event_ms, elapsed_ms }
+  } else if (left !== null && atMs >= left.event_ms - lateMs) {
+    now.elapsed_ms = Math.max(elapsed_ms, elapsedAt(left, atMs))
+    now.left = null
+  } else now.elapsed_ms = elapsedAt(now, atMs)
+  now.event_ms = atMs
+}
 
 const change = (now: Conditions, event: SanitizedEvent, settings: Settings): Trigger | null => {
   switch (event.kind) {
@@ -86,8 +104,7 @@ export const observer = (settings: Settings): ((now: Conditions, arrival: Arriva
   const offsetOf = UtcOffsets.make()
   return (now, { event, utc_offset_min }) => {
     const at = event.timestamp_ms
-    now.elapsed_ms = elapsedAt(now, at)
-    if (now.event_ms === null || at > now.event_ms || at < now.event_ms - lateMs) now.event_ms = at
+    tick(now, at)
     now.has_own_zone ||= utc_offset_min !== null
     now.utc_offset_min =
       utc_offset_min ?? (now.has_own_zone ? now.utc_offset_min : (offsetOf(settings.timezone, at) ?? 0))

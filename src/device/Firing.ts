@@ -27,6 +27,8 @@ const freshMs = 60_000
 /** A recovered firing never acts, so it is not worth a model's time, and may have been sent to one already. */
 const recovered: Router.Routing = { entry: "RuleBased", reason: "recovered", mayEscalate: false }
 
+const unrouted: Router.Routing = { entry: "LocalEvaluator", reason: "router_failed", mayEscalate: false }
+
 const isStale = ({ device, nowMs }: Turn, { at_ms, trigger, window_start_ms }: StructuredContext): boolean => {
   if (nowMs === null) return false
   const sourceNow = nowMs + device.clock_offset_ms
@@ -105,6 +107,14 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
     const chain = yield* Chain
     const settings = yield* Settings
 
+    const route: Router.Router["Service"]["route"] = (context, device) => {
+      try {
+        return router.route(context, device)
+      } catch {
+        return unrouted
+      }
+    }
+
     const answered: Firing["answered"] = (turn, firing, result) => {
       const { device, outbox } = turn
       const { context, hold } = firing
@@ -130,7 +140,7 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
       answered,
       fire: (turn, context, hold) => {
         const { device, nowMs, outbox } = turn
-        const routing = hold === "recovered" ? recovered : router.route(context, device)
+        const routing = hold === "recovered" ? recovered : route(context, device)
         const firing = { context, reason: routing.reason, hold }
         const answer = chain.decide(routing, context, device, nowMs !== null)
         const ready = Eager.value(answer)

@@ -14,10 +14,10 @@ export const Input = Schema.TaggedUnion({
   Timer: { due_ms: Schema.Finite },
   /** No more events are coming for now: the open window closes. */
   Flush: {},
-  /** The state comes from a process that has ended, so no work that it waits for will return. */
+  /** The run that made this state has ended or is ending, so no work that it waits for will return. */
   Resume: {},
   Answered: { ...firing, result: DecisionBackendResult },
-  Executed: { results: Schema.Array(ActionResult) },
+  Executed: { result: ActionResult },
   /** A person's answer on an action that awaits approval. */
   Reviewed: { action_id: Schema.String, approved: Schema.Boolean }
 })

@@ -75,7 +75,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
     const trigger = observe(device.conditions, arrival)
     learn(turn, event)
     PolicyMemory.notice(device.policy, event, device.conditions.elapsed_ms)
-    const early = windows.add(device, event, trigger, turn.nowMs)
+    const early = windows.add(turn, event, trigger, hold !== null)
     if (early !== null) fire(turn, early, hold)
     if (windows.isFull(device)) close(turn, hold)
   }
@@ -116,7 +116,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
         break
       }
       case "Executed":
-        actions.executed(turn, input.results)
+        actions.executed(turn, input.result)
         break
       case "Reviewed":
         actions.expire(turn, turn.nowMs ?? -Infinity)

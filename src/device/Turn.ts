@@ -7,12 +7,19 @@ import type { Input } from "./Input.ts"
 /** Slow work. The step never runs it: whoever drives the step does, and applies the input that it returns. */
 export type Work = Effect.Effect<Input>
 
+/** Work that touches the device. It must not start before the state that says `Executing` is kept. */
+export interface Act {
+  readonly run: Work
+  /** Stands in for the result when that state could not be kept. */
+  readonly unrecorded: Input
+}
+
 export interface Outbox {
   readonly record: (record: TraceRecord) => void
-  /** Takes a question to a backend, which may start at once. */
+  /** Takes work that may start at once. */
   readonly ask: (work: Work) => void
-  /** Takes work that touches the device, which must not start before the state that says `Executing` is kept. */
-  readonly act: (work: Work) => void
+  /** Takes acts that are to run one after another. */
+  readonly act: (acts: ReadonlyArray<Act>) => void
 }
 
 export interface Turn {

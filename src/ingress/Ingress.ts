@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import type * as SchemaIssue from "effect/SchemaIssue"
-import { type DeviceId, localDevice } from "../../schema/Primitives.ts"
+import type { DeviceId } from "../../schema/Primitives.ts"
 import { type RawEvent, variants } from "../../schema/RawEvent.ts"
 import { AppRow, CollectorEnvelope, collectorVersion } from "../../schema/Row.ts"
 import type { RejectionKind } from "../../schema/Trace.ts"
@@ -15,7 +15,7 @@ import * as Lines from "./Lines.ts"
 
 /** What a row says about its event. */
 interface Origin {
-  readonly device: DeviceId
+  readonly device: DeviceId | null | undefined
   readonly tier: SourceTier
   readonly rowId: string | number | null | undefined
   readonly timezone: string | null | undefined
@@ -75,7 +75,7 @@ export const make = (): Ingress["Service"] => {
     const { deviceContext, eventId, rawEvent } = row.value
     const zone = Predicate.isObject(deviceContext) ? deviceContext.timezone : undefined
     const timezone = typeof zone === "string" ? zone : undefined
-    return readEvent(rawEvent, { device: localDevice, tier: "PublicApi", rowId: eventId, timezone })
+    return readEvent(rawEvent, { device: null, tier: "PublicApi", rowId: eventId, timezone })
   }
 
   const readEnvelope = (value: unknown): Reading => {
@@ -83,7 +83,7 @@ export const make = (): Ingress["Service"] => {
     if (row._tag === "Failure") return fault(row.cause)
     const { device_id, device_trace_id, raw_event, source_tier, timezone } = row.value
     return readEvent(raw_event, {
-      device: device_id ?? localDevice,
+      device: device_id,
       tier: source_tier,
       rowId: device_trace_id,
       timezone

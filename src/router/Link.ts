@@ -20,6 +20,7 @@ import type { Attempt, BackendFailure, DecisionRoute } from "../../schema/Route.
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import * as Backend from "../backends/Backend.ts"
 import * as Decoder from "../Decoder.ts"
+import * as Conditions from "../device/Conditions.ts"
 import type { DeviceView } from "../device/DeviceState.ts"
 import * as Eager from "../Eager.ts"
 import * as Stopwatch from "../Stopwatch.ts"
@@ -78,7 +79,7 @@ const retrying = ({ backoffMs }: Spec, remainingMs: () => number): Schedule.Sche
     )
   )
 
-/** Tells the breaker the device's time in place of the wall clock's, so that it opens and closes alike in every replay. */
+/** Tells the breaker event time in place of the wall clock's, so that it opens and closes alike in every replay. */
 const stoppedAt = (clock: Clock.Clock, ms: number): Clock.Clock =>
   Object.assign(Object.create(clock), { currentTimeMillis: Effect.succeed(ms), currentTimeMillisUnsafe: () => ms })
 
@@ -93,6 +94,8 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
   const decode = Decoder.compile(IntentBatch)
   /** Successes that the breaker must still see before it has forgotten the last failure. */
   let suspicion = 0
+  /** Event time across all devices, since they share the breaker. */
+  const replayed: Pick<Conditions.Conditions, "elapsed_ms" | "event_ms"> = { elapsed_ms: 0, event_ms: null }
 
   const check = (answer: unknown): Exit.Exit<IntentBatch, Failure> => {
     const batch = decode(answer)
@@ -144,8 +147,9 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
       question.attempts.push({ backend, outcome, latency_us: 0 })
       return null
     }
-    const breakerClock =
-      spec.isLocal && !question.isLive ? stoppedAt(clock, question.device.conditions.elapsed_ms) : clock
+    replayed.elapsed_ms = Conditions.elapsedAt(replayed, question.context.at_ms)
+    replayed.event_ms = question.context.at_ms
+    const breakerClock = spec.isLocal && !question.isLive ? stoppedAt(clock, replayed.elapsed_ms) : clock
     return tryUntilDeadline(question, begun).pipe(
       Effect.onExit((exit) =>
         Effect.sync(() => (suspicion = Exit.isSuccess(exit) ? Math.max(suspicion - 1, 0) : breaking.size))

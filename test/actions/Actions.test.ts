@@ -230,3 +230,13 @@ it.effect.prop(
     }),
   seeded(40)
 )
+
+it.effect("compensates an action when its replay is interrupted", () =>
+  Effect.gen(function* () {
+    const executor = new RecordingExecutor({ execute: () => Effect.never })
+    const running = yield* Effect.forkChild(replay([Rows.system(T, { battery_pct: 5 })], executor.layer))
+    yield* pass()
+    yield* Fiber.interrupt(running)
+    expect(executor.compensated).toMatchObject([{ target: "self" }])
+  })
+)

@@ -68,12 +68,14 @@ it.effect.prop(
         semantic_hints: [secret]
       })
       const [model, executor, outputs] = [new ScriptedBackend(), new RecordingExecutor(), []]
-      const keep = (entry) =>
-        Effect.sync(() => outputs.push(entry.input, Schema.encodeSync(DeviceState.Json)(entry.device)))
+      const keep = ({ devices }) =>
+        Effect.sync(() =>
+          devices.forEach((inputs, device) => outputs.push(inputs, Schema.encodeSync(DeviceState.Json)(device)))
+        )
       const { live, trace } = yield* open(
         cloud(model),
         executor.layer,
-        Layer.succeed(Keeper.Keeper, { load: () => Effect.succeed(null), keep }),
+        Layer.succeed(Keeper.Keeper, { unfinished: Effect.succeed([]), load: () => Effect.succeed(null), keep }),
         Logger.layer([Logger.map(Logger.formatJson, (line) => outputs.push(line))]),
         Layer.succeed(References.MinimumLogLevel, "All")
       )

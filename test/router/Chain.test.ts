@@ -7,6 +7,7 @@ import {
   cloud,
   complex,
   earlies,
+  envelope,
   finals,
   intent,
   local,
@@ -196,5 +197,33 @@ it.effect("keeps an answer's unknown fields out of the trace", () =>
     const trace = yield* replay([Rows.notification(T, "chat", complex)], cloud(new ScriptedBackend(chatty)))
     expect(finals(trace)[0]).toMatchObject({ route: "CloudLlm", actions: [{ denial_reason: "invalid_target" }] })
     expect(JSON.stringify(trace.records)).not.toContain("prose")
+  })
+)
+
+it.effect("closes a breaker that one device opened for a device that comes later", () =>
+  Effect.gen(function* () {
+    const backend = { decide: (_, { device_id }) => (device_id === "a" ? Effect.die("down") : answer()) }
+    const rows = [0, 600, 601, 602, 603, 604, 605].map((at) =>
+      envelope(Rows.notification(T + at * second, "chat", "hi"), { device_id: "a" })
+    )
+    const trace = yield* replay(
+      [...rows, envelope(Rows.notification(T + 20 * minute, "chat", "hi"), { device_id: "b" })],
+      local(backend)
+    )
+    expect(
+      earlies(trace)
+        .slice(-2)
+        .map(({ attempts }) => attempts[0].outcome)
+    ).toEqual(["breaker_open", "answered"])
+  })
+)
+
+it.effect("stays local when routing throws", () =>
+  Effect.gen(function* () {
+    const trace = yield* replay(
+      [Rows.notification(T, "chat", complex)],
+      cloud({ availability: () => JSON.parse("{"), decide: () => answer() })
+    )
+    expect(finals(trace)).toMatchObject([{ route: "LocalEvaluator", route_reason: "router_failed" }])
   })
 )

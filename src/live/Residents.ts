@@ -1,0 +1,60 @@
+/** The devices that a live run holds in memory, each with its timer. */
+import * as Effect from "effect/Effect"
+import * as FiberMap from "effect/FiberMap"
+import type * as Scope from "effect/Scope"
+import type { DeviceId } from "../../schema/Primitives.ts"
+import * as DeviceState from "../device/DeviceState.ts"
+import type { Input } from "../device/Input.ts"
+import * as Step from "../device/Step.ts"
+import type { Outbox } from "../device/Turn.ts"
+import { Keeper, type KeeperError } from "../Keeper.ts"
+import { Settings } from "../Settings.ts"
+
+export interface Residents {
+  readonly all: ReadonlyMap<DeviceId, DeviceState.DeviceState>
+  readonly isFull: () => boolean
+  /** Brings a device back from the keeper, as it stood after its last kept input. */
+  readonly load: (id: DeviceId) => Effect.Effect<DeviceState.DeviceState | undefined, KeeperError>
+  readonly create: (id: DeviceId) => DeviceState.DeviceState
+  /** Sets the device's timer for what is next due, so that an idle one has none. */
+  readonly rearm: (device: DeviceState.DeviceState, nowMs: number) => Effect.Effect<unknown>
+}
+
+/** What a journalled input once caused was recorded and started then. */
+const nowhere: Outbox = { record: () => {}, ask: () => {}, act: () => {} }
+
+export const make: (
+  ring: (id: DeviceId, timer: Input) => Effect.Effect<void>
+) => Effect.Effect<Residents, never, Step.Step | Keeper | Scope.Scope> = Effect.fnUntraced(function* (ring) {
+  const step = yield* Step.Step
+  const keeper = yield* Keeper
+  const { max_devices } = yield* Settings
+  const timers = yield* FiberMap.make<DeviceId, void, never>()
+  const all = new Map<DeviceId, DeviceState.DeviceState>()
+  const armed = new WeakMap<DeviceState.DeviceState, number>()
+
+  const admit = (device: DeviceState.DeviceState): DeviceState.DeviceState => {
+    all.set(device.device_id, device)
+    return device
+  }
+
+  return {
+    all,
+    isFull: () => all.size >= max_devices,
+    create: (id) => admit(DeviceState.initial(id)),
+    load: (id) =>
+      Effect.map(keeper.load(id), (kept) => {
+        if (kept === null) return undefined
+        for (const { input, nowMs } of kept.journal) step.apply({ device: kept.device, nowMs, outbox: nowhere }, input)
+        return admit(kept.device)
+      }),
+    rearm: (device, nowMs) => {
+      const due_ms = Step.dueAt(device)
+      if (due_ms === armed.get(device)) return Effect.void
+      armed.set(device, due_ms)
+      if (due_ms === Infinity) return FiberMap.remove(timers, device.device_id)
+      const timer = Effect.delay(ring(device.device_id, { _tag: "Timer", due_ms }), Math.max(due_ms - nowMs, 0))
+      return FiberMap.run(timers, device.device_id, timer)
+    }
+  }
+})
