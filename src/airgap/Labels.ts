@@ -35,10 +35,13 @@ const rules: ReadonlyArray<Rule> = [
   ["FinancialContext", ["formalAmount"]],
   ["FinancialContext", ["maskedNumber"]],
   ["FinancialContext", ["moneyHint", "amount"]],
+  ["FinancialContext", ["amount"], Shapes.shortenedNumber],
+  ["FinancialContext", ["amount"], Shapes.reference],
   ["FinancialContext", ["moneyHint", "digit"], Shapes.sum],
   ["FinancialContext", ["moneyHint", "digit"], Shapes.shortenedNumber],
   ["FinancialContext", ["secondMoneyHint", "digit"], Shapes.number],
   ["FinancialContext", ["digit"], Shapes.groupedSum],
+  ["FinancialContext", ["digit"], Shapes.signedSum],
   ["FinancialContext", ["digit"], Shapes.maskedCard],
   ["FinancialContext", ["digit"], Shapes.cardNumber],
   ["FinancialContext", ["digit"], Shapes.iban],
@@ -50,6 +53,7 @@ const rules: ReadonlyArray<Rule> = [
   ["VerificationCode", ["digit"], Shapes.codeFormat],
   ["VerificationCode", ["digit"], Shapes.sixDigits, SHORT],
   ["VerificationCode", ["digit"], Shapes.presentedCode, SHORT],
+  ["VerificationCode", ["digit"], Shapes.leadingCode, SHORT],
   ["VerificationCode", ["digit"], Shapes.appHash, SHORT]
 ]
 

@@ -15,8 +15,11 @@ export interface Match {
   readonly phrase: number
 }
 
+/** A node and a UTF-16 unit share 32 bits. The lexicons fill a quarter of the slots. */
 const SLOT_BITS = 16
 const SLOTS = 1 << SLOT_BITS
+const FREE = 0
+const RESERVED = 1
 const HYPHEN = 0x2d
 const SPACE = 0x20
 
@@ -27,7 +30,7 @@ const edge = (node: number, unit: number): number => (node << 16) | (unit === HY
  * takes no object for a node, which is what makes it quick to build.
  */
 export class Phrases {
-  private readonly edges = new Int32Array(SLOTS).fill(-1, 0, COMPOUND + 1)
+  private readonly edges = new Int32Array(SLOTS).fill(RESERVED, 0, COMPOUND + 1)
   private readonly wholes = new Int32Array(SLOTS)
   private readonly stems = new Int32Array(SLOTS)
 
@@ -46,7 +49,7 @@ export class Phrases {
     let node = root
     for (let end = start + 1; end <= text.length; end++) {
       node = this.slotOf(edge(node, text.charCodeAt(end - 1)))
-      if (this.edges[node] === 0) break
+      if (this.edges[node] === FREE) break
       const whole = this.wholes[node] ?? 0
       const cues = (this.stems[node] ?? 0) | (whole !== 0 && !Words.continuesAt(text, end) ? whole : 0)
       if (cues !== 0) longest = { end, cues, phrase: node }
@@ -71,7 +74,7 @@ export class Phrases {
   /** Where the edge is, or the free slot where it would go. */
   private slotOf(key: number): number {
     let slot = Math.imul(key, 0x9e3779b1) >>> (32 - SLOT_BITS)
-    while (this.edges[slot] !== key && this.edges[slot] !== 0) slot = (slot + 1) % SLOTS
+    while (this.edges[slot] !== key && this.edges[slot] !== FREE) slot = (slot + 1) & (SLOTS - 1)
     return slot
   }
 }

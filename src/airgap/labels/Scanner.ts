@@ -21,6 +21,7 @@ const neighbours: ReadonlyArray<Neighbour> = [
     shows: "formalAmount"
   },
   { of: "currencyHint", before: /(?<=\d[.,]?\d\d ?)/y, after: /\.? ?\d[.,]?\d\d/y, shows: "amount" },
+  { of: "codeWord", after: /(?: is)? ?: ?[a-z\d-]{4,12}(?:$|[\n.,。、])/y, shows: "code" },
   { of: "lastDigits", after: /[ :.#(*x-]{0,12}\d{3}/y, shows: "maskedNumber" },
   {
     of: "domain",

@@ -14,12 +14,15 @@ export const digitCode = alone(/\d{4,8}|\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d\d \d\d 
 export const anyCode =
   /\d{4}|\d{3}[ -]\d{3}|\d \d \d \d|\d\d[ -]\d\d[ -]\d\d|[a-z]-?\d{1,3}-?[a-z]|\d[a-z]{1,6}\d|[a-z]\d\d|\d\d[a-z]{3}/
 
-/** Six digits, unless they are a round sum or a numbered order. */
-export const sixDigits = alone(/(?<![a-z#])(?:\d{3}-?(?!000)\d{3})(?![a-z])/)
+/** Six digits, unless they are a round sum, a range or a numbered order. */
+export const sixDigits = alone(/(?<![a-z#])(?:\d{3}(?!000)|(?<!\()(?!\d\d0-\d\d0)\d{3}-)\d{3}(?![a-z])/)
 
 /** A code that is shown off: a line of its own, in brackets, or after a colon at the end of a sentence. */
 export const presentedCode =
   /(?:^|\n)(?:\d{4,8}|\d{3} \d{3})\.?\s?$|[[【「"]\d{4,8}[\]】」"]|[^\d\s] ?: ?(?!19|20)\d{4,6}(?:$|\n|[.。](?!\d))/
+
+/** A code that opens the text, as in "48213 is your code". Four digits there are more often a year or a time. */
+export const leadingCode = /(?:^|\n)\d{3,6}(?!00)\d\d [^\d\s]/
 
 /** Android's SMS Retriever, WebOTP's last line, and a code with its sender's initials. */
 export const codeFormat = /(?:^|\n)[<[]#[>\]][^]{0,140}?\d{3}|@[a-z\d.-]{4,64} #[a-z\d]{4}|\b(?:g|fb)-\d{5,8}\b/
@@ -34,6 +37,12 @@ export const sum = /(?<![\d.,:/])\d{1,9}(?:[.,]\d{3}){0,4}[.,]\d{2,3}(?![\d:/]|[
 
 /** 1,234.50 or 1.234,50: nothing but money is written so. */
 export const groupedSum = /\d(?:[,']\d{3}\.|[. ]\d{3},)\d\d(?!\d)/
+
+/** +1,250,000 or -12.50 on a line of its own, as in a statement. */
+export const signedSum = /(?:^|[\n:]) ?(?:[+-]\d{1,9}(?:[.,]\d{2,3}){1,4}|\d{1,9}(?:[.,]\d{2,3}){1,4}[+-]) ?(?:$|\n)/
+
+/** The number of a transaction, an account or a payee. */
+export const reference = /\d{9}/
 
 /** xx1234, **** 1234 or 4111-xxxx. */
 export const maskedCard = /(?:\*\*|xx)[ -]?\d{3,6}(?!\d)|\d{4}[ -]?(?:\*{4}|x{4})/

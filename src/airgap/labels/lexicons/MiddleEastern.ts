@@ -4,7 +4,7 @@ import type { Lexicon } from "../Lexicon.ts"
 export const turkish: Lexicon = {
   code: `doğrulama kod*, onay kod*, güvenlik kod*, aktivasyon kod*, giriş kod*, tek kullanımlık, doğrulama şifre*,
     sms şifre*, akıllı sms`,
-  codeWord: `kodunuz*, kodun, şifre*, parola*`,
+  codeWord: `kodunuz*, kodun, şifre*, parolanız*`,
   codeHint: `doğrula*, paylaşma*, kimseyle, giriş için, geçerli*, onaylamak`,
   money: `bakiye*, hesabınıza, hesabınızdan, kartınızla, kartınızdan, nolu kart*, kredi kart*, havale*, ekstre*,
     kullanılabilir limit*, son ödeme, para transferi`,
@@ -14,7 +14,7 @@ export const turkish: Lexicon = {
   file: `dosya*, belge, belgeyi, belgesi, belgeler*, doküman*, ekte`,
   image: `fotoğraf*, resim, resimler*, görsel*, ekran görüntüsü*`,
   audio: `sesli mesaj*, ses kayd*, ses mesaj*`,
-  link: `bağlantıyı, bağlantıya, bir bağlantı, linke`,
+  link: `bağlantıyı, bağlantıya, bir bağlantı`,
   mention: `senden bahsetti, sizden bahsetti, seni etiketledi, sizi etiketledi`,
   calendar: `toplantı*, randevu*, davet, daveti*, takvim*`,
   neutral: `posta kodu, indirim kodu`

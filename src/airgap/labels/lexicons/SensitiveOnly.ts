@@ -5,8 +5,9 @@ export const swahili: Lexicon = {
   code: `msimbo wa uthibitisho, msimbo wa kuthibitisha, nambari ya uthibitisho, namba ya uthibitisho`,
   codeWord: `msimbo, nenosiri, namba ya siri, nambari ya siri`,
   codeHint: `uthibitisho, kuthibitisha, usimpe, usishiriki`,
-  money: `imethibitishwa, salio, muamala, miamala`,
-  moneyHint: `umepokea, umetuma, umelipa, umetoa, umeweka, imetumwa, malipo, akaunti, kiasi, ada, benki, mkopo`,
+  money: `imethibitishwa, salio lako, salio jipya, muamala, miamala`,
+  moneyHint: `salio, umepokea, umetuma, umelipa, umetoa, umeweka, imetumwa, malipo, akaunti, kiasi, ada, benki,
+    mkopo`,
   currency: `shilingi`
 }
 
@@ -27,17 +28,17 @@ export const finnish: Lexicon = {
   codeWord: `koodi*, *koodi, *koodisi, salasana*, tunnusluku*, avainluku*`,
   codeHint: `vahvist*, kirjaut*, voimassa`,
   money: `tilisiirto*, korttimaksu*, tililtäsi, tilillesi`,
-  moneyHint: `maksu*, maksoit, tili, tilin, lasku*, osto, veloit*, pankki*`,
+  moneyHint: `maksu*, maksoit, tili, tilin, laskun, laskusi, osto, veloit*, pankki*`,
   currency: `euroa`
 }
 
 export const romanian: Lexicon = {
   code: `cod de verificare, codul de verificare, cod de confirmare, codul de confirmare, cod de securitate,
     codul de securitate, cod de autentificare, cod de activare`,
-  codeWord: `cod, codul`,
+  codeWord: `cod de, cod:, codul`,
   codeHint: `valabil, autentific*, nu divulga`,
   money: `sold disponibil, soldul, tranzacți*`,
-  moneyHint: `plata, plătit, cardul*, contul*, încasare, retragere`,
+  moneyHint: `plata cu, plătit, cardul*, contul*, încasare, retragere`,
   currencyHint: `lei`
 }
 

@@ -50,7 +50,7 @@ export const vietnamese: Lexicon = {
   codeHint: `xác thực, xác minh, đăng nhập, không chia sẻ, không cung cấp, hiệu lực`,
   money: `số dư, thẻ tín dụng, ghi nợ, sao kê, chuyển khoản thành công, giao dịch thành công, thanh toán thành công`,
   moneyHint: `tài khoản, giao dịch, thanh toán, chuyển khoản, chuyển tiền, nhận tiền, rút tiền, nạp tiền, số tiền,
-    ngân hàng, hóa đơn, nhận được, gd, sd`,
+    ngân hàng, hóa đơn, nhận được, so gd, sd:`,
   currency: `đồng`,
   file: `tệp, tập tin, tài liệu, đính kèm`,
   image: `hình ảnh, bức ảnh, tấm ảnh, tấm hình, một ảnh, ảnh chụp`,
