@@ -28,7 +28,6 @@ const blank = /\s/
 const UNSEEN = 0
 const KEPT = 1
 const CHANGED = 2
-const SPACE = 0x20
 const PLANES_WITH_VARIANTS = 2
 
 const fates = new Uint8Array(PLANES_WITH_VARIANTS << 16)
@@ -70,13 +69,16 @@ const learn = (point: number): number => {
 
 const unfolded = /[^ -~\n]/
 const spaces = / {2,}/g
+const hangulInParts = /[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?/g
+
+const composeHangul = (text: string): string => text.replace(hangulInParts, (parts) => parts.normalize("NFC"))
 
 const replaceCharacters = (text: string): string => {
   if (changes.size === 0) learnVariants()
   let folded = ""
   let copied = 0
   for (let at = 0; at < text.length; at++) {
-    const point = text.codePointAt(at) ?? SPACE
+    const point = text.codePointAt(at) ?? 0
     const start = point > 0xffff ? at++ : at
     const fate = fates[point] ?? KEPT
     if ((fate === UNSEEN ? learn(point) : fate) === KEPT) continue
@@ -88,6 +90,6 @@ const replaceCharacters = (text: string): string => {
 
 export const fold = (text: string): string => {
   const lower = text.toLowerCase()
-  const folded = unfolded.test(lower) ? replaceCharacters(lower) : lower
+  const folded = unfolded.test(lower) ? replaceCharacters(composeHangul(lower)) : lower
   return folded.includes("  ") ? folded.replace(spaces, " ") : folded
 }

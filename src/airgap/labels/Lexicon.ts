@@ -4,6 +4,7 @@
  * A phrase is written as it is spelt and is folded like the text. It matches whole words, where its
  * script has them: `pay*` is any word that starts so, and `*code` a compound that ends so. Every
  * lexicon applies to every text, so an everyday word of another language belongs in a longer phrase.
+ * No phrase starts with a digit.
  */
 export interface Lexicon {
   /** Names a one-time code beyond doubt. */

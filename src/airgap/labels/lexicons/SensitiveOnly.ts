@@ -5,9 +5,8 @@ export const swahili: Lexicon = {
   code: `msimbo wa uthibitisho, msimbo wa kuthibitisha, nambari ya uthibitisho, namba ya uthibitisho`,
   codeWord: `msimbo, nenosiri, namba ya siri, nambari ya siri`,
   codeHint: `uthibitisho, kuthibitisha, usimpe, usishiriki`,
-  money: `imethibitishwa, salio lako, salio jipya, muamala, miamala`,
-  moneyHint: `salio, umepokea, umetuma, umelipa, umetoa, umeweka, imetumwa, malipo, akaunti, kiasi, ada, benki,
-    mkopo`,
+  money: `imethibitishwa, salio lako, salio jipya, salio ni, muamala, miamala`,
+  moneyHint: `umepokea, umetuma, umelipa, umetoa, umeweka, imetumwa, malipo, akaunti, kiasi, ada, benki, mkopo`,
   currency: `shilingi`
 }
 

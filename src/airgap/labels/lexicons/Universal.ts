@@ -26,7 +26,7 @@ export const currencies: Lexicon = {
 }
 
 export const services: Lexicon = {
-  code: `otp, otps, totp, 2fa, mtan, smstan, pushtan, phototan, 3d secure, 3ds code`,
+  code: `otp, otps, totp, mtan, smstan, pushtan, phototan`,
   money: `iban, cvv, cvc, neft, imps, rtgs, m-pesa, mpesa, airtel money, orange money, mobile money, moov money,
     mtn momo, tigo pesa, ecocash, telebirr, bkash, easypaisa, jazzcash, promptpay, qris`,
   moneyHint: `visa, mastercard, amex, maestro, rupay, mada, paypal, venmo, zelle, cash app, revolut, klarna,
