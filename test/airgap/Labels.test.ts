@@ -89,6 +89,7 @@ describe("however it is typed", () => {
       "Zorp 𝟒𝟖𝟐𝟏𝟗𝟑",
       "Your code 7K2M9Q",
       "Code: QWERTZ",
+      "Your PIN is 482",
       "请填482193，10分钟"
     ]
   )

@@ -22,6 +22,7 @@ const neighbours: ReadonlyArray<Neighbour> = [
   },
   { of: "currencyHint", before: /(?<=\d[.,]?\d\d ?)/y, after: /\.? ?\d[.,]?\d\d/y, shows: "amount" },
   { of: "codeWord", after: /(?: is)? ?: ?[a-z\d-]{4,12}(?:$|[\n.,。、])/y, shows: "code" },
+  { of: "codeWord", after: /(?: is)? ?:? ?\d{3}/y, shows: "code" },
   { of: "lastDigits", after: /[ :.#(*x-]{0,12}\d{3}/y, shows: "maskedNumber" },
   {
     of: "domain",

@@ -19,7 +19,7 @@ export const sixDigits = alone(/(?<![a-z#])(?:\d{3}(?!000)|(?<!\()(?!\d\d0-\d\d0
 
 /** A code that is shown off: a line of its own, in brackets, or after a colon at the end of a sentence. */
 export const presentedCode =
-  /(?:^|\n)(?:\d{4,8}|\d{3} \d{3})\.?\s?$|[[【「"]\d{4,8}[\]】」"]|[^\d\s] ?: ?(?!19|20)\d{4,6}(?:$|\n|[.。](?!\d))/
+  /(?:^|\n)(?:\d{4,8}|\d{3} \d{3})\.?\s?$|[[【「『"] ?\d{4,8} ?[\]】」』"]|[^\d\s] ?: ?(?!19|20)\d{4,6}(?:$|\n|[.。](?!\d))/
 
 /** A code that opens the text, as in "48213 is your code". Four digits there are more often a year or a time. */
 export const leadingCode = /(?:^|\n)\d{3,6}(?!00)\d\d [^\d\s]/
