@@ -44,6 +44,7 @@ export const Settings = Schema.Struct({
   window_secs: or(between(0.1, 3600), 10),
   early_firings: or(Schema.Boolean, true),
   timezone: or(TimeZone, "+00:00"),
+  prewarms_per_cold_launch: or(between(0, 20), 2.35),
   max_devices: or(whole(1, 1_000_000), 10_000),
   private_apps: Apps,
   shell_apps: Apps,

@@ -109,7 +109,7 @@ it.effect("decides a window before it learns the event that closes it, even afte
 
 it.effect("goes on when the learner throws", () =>
   Effect.gen(function* () {
-    const broken = Layer.succeed(Habits.Habits, { learn: () => JSON.parse("{"), forecast: () => JSON.parse("{") })
+    const broken = Layer.succeed(Habits.Habits, { learn: () => JSON.parse("{"), outlook: () => JSON.parse("{") })
     const trace = yield* replay([Rows.foreground(T, "mail")], broken)
     expect(trace.decisions.map(({ route }) => route)).toEqual(["RuleBased", "RuleBased"])
     expect(trace.errors).toMatchObject([

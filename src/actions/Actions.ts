@@ -136,7 +136,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     advance(action, "policy_approve")
     if (action.action_type !== "NoOp") {
       PolicyMemory.startCooldown(device.policy, action, elapsedMs)
-      PolicyMemory.countStart(device.policy, elapsedMs)
+      PolicyMemory.countStart(device.policy, action, elapsedMs)
     }
     if (support.can === "run") {
       return execution.run(verdict, {

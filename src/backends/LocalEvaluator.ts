@@ -1,12 +1,13 @@
-/** Turns the device's habits into a forecast, and the forecast into proposals. */
+/** Turns the outlook of a device's habits into proposals: pre-warm what is likely and cold, keep what is about to be returned to, and under pressure release what is least likely. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { Intent, SuggestedAction } from "../../schema/Intent.ts"
+import type { ActionType, Intent, SuggestedAction } from "../../schema/Intent.ts"
 import type { AppId } from "../../schema/Primitives.ts"
 import * as Conditions from "../device/Conditions.ts"
-import { type Candidate, Habits } from "../habits/Habits.ts"
+import { Habits } from "../habits/Habits.ts"
+import type { Prospect } from "../habits/Outlook.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import { Settings } from "../Settings.ts"
 import * as Backend from "./Backend.ts"
@@ -20,54 +21,74 @@ export class LocalEvaluator extends Context.Service<LocalEvaluator, Backend.Loca
   "dipecs/LocalEvaluator"
 ) {}
 
-/** An app that has been away for this long has probably left memory. */
-const coldMs = 30 * 60_000
-
 /** With no app this likely, a window that has a label is worth the cloud's opinion. */
 const sureProbability = 0.4
+
+/** An app likelier than this is not released, however short memory is. */
+const releasableProbability = 0.05
+
+const maxPrewarms = 4
+const maxPrefetches = 8
+
+const intent = (
+  intent_type: Intent["intent_type"],
+  reason: string,
+  action_type: ActionType,
+  { app, chance }: Prospect,
+  more: ReadonlyArray<SuggestedAction> = []
+): Intent => ({
+  intent_type,
+  app,
+  confidence: chance,
+  risk_level: "Low",
+  reasons: [reason],
+  suggested_actions: [{ action_type, target: `pkg:${app}`, urgency: "Immediate" }, ...more]
+})
 
 export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Effect.gen(function* () {
   const habits = yield* Habits
   const settings = yield* Settings
+  const { policy } = settings
 
   const prefetchesFor = (app: AppId): Array<SuggestedAction> =>
     Object.entries(settings.file_sets)
       .filter(([, set]) => set.apps.includes(app))
-      .slice(0, 15)
+      .slice(0, maxPrefetches)
       .map(([name]) => ({ action_type: "PrefetchFile", target: `set:${name}`, urgency: "IdleTime" }))
 
-  const intentFor = ({ app, awayMs, probability }: Candidate): Intent => {
-    const cold = awayMs > coldMs
-    const action: SuggestedAction = {
-      action_type: cold ? "PreWarmProcess" : "KeepAlive",
-      target: `pkg:${app}`,
-      urgency: "Immediate"
-    }
-    return {
-      intent_type: cold ? "OpenApp" : "SwitchToApp",
-      app,
-      confidence: probability,
-      risk_level: "Low",
-      reasons: ["forecast"],
-      suggested_actions: cold ? [action, ...prefetchesFor(app)] : [action]
-    }
-  }
-
   return {
+    // What the policy is sure to deny is not proposed, which keeps the trace's denials worth reading.
     decide: (context, device) => {
-      const now = Conditions.elapsedAt(device.conditions, context.at_ms)
-      const best = habits.forecast(device, context).slice(0, 5)
-      const intents = best
-        .filter(({ awayMs, probability }) => probability >= (awayMs > coldMs ? 0.1 : sureProbability))
-        .map(intentFor)
-        .filter(
-          (intent) =>
-            !intent.suggested_actions.some((action) => PolicyMemory.isCooling(device.policy, action, now, settings))
-        )
+      const { conditions } = device
+      const { cold, forecast, warm } = habits.outlook(device)
+      const now = Conditions.elapsedAt(conditions, context.at_ms)
+      const isDue = (action_type: ActionType, app: AppId): boolean =>
+        !PolicyMemory.isCooling(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
+      const intents: Array<Intent> = []
+
+      if (conditions.memory === "Pressure") {
+        const [spare] = warm
+          .filter(
+            ({ app, chance }) =>
+              chance < releasableProbability && !policy.protected_apps.includes(app) && isDue("ReleaseMemory", app)
+          )
+          .sort((a, b) => a.chance - b.chance)
+        if (spare)
+          intents.push(intent("Idle", "least_likely", "ReleaseMemory", { app: spare.app, chance: 1 - spare.chance }))
+      } else if (!Conditions.isBatteryLow(conditions, settings)) {
+        for (const prospect of cold) {
+          if (intents.length === maxPrewarms || prospect.chance < policy.min_prewarm_confidence) break
+          if (isDue("PreWarmProcess", prospect.app))
+            intents.push(intent("OpenApp", "likely_and_cold", "PreWarmProcess", prospect, prefetchesFor(prospect.app)))
+        }
+      }
+      const next = warm.find(({ app, chance }) => chance >= policy.min_confidence && isDue("KeepAlive", app))
+      if (next) intents.push(intent("SwitchToApp", "about_to_return", "KeepAlive", next))
+
       return Effect.succeed({
         intents,
-        forecast: best.map(({ app, probability }) => ({ app, probability: Math.round(probability * 1000) / 1000 })),
-        unsure: (best[0]?.probability ?? 0) < sureProbability
+        forecast: forecast.length > 0 ? forecast : undefined,
+        unsure: (forecast[0]?.probability ?? 0) < sureProbability
       })
     }
   }

@@ -8,7 +8,7 @@ import { DeviceId } from "../../schema/Primitives.ts"
 import { RouteReason } from "../../schema/Route.ts"
 import { StructuredContext } from "../../schema/StructuredContext.ts"
 import { Unsettled } from "../actions/Unsettled.ts"
-import * as Habits from "../habits/Habits.ts"
+import * as HabitState from "../habits/HabitState.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import * as Router from "../router/Router.ts"
 import * as Windows from "../Windows.ts"
@@ -27,7 +27,7 @@ export const DeviceState = Mutable.struct({
   recent_rows: RecentRows.State,
   conditions: Conditions.Conditions,
   windows: Windows.State,
-  habits: Habits.State,
+  habits: HabitState.HabitState,
   high_risk: Router.State,
   policy: PolicyMemory.State,
   unanswered: Mutable.array(Unanswered),
@@ -44,7 +44,7 @@ export const initial = (device_id: DeviceId): DeviceState => ({
   recent_rows: new RecentRows.RecentRows(),
   conditions: Conditions.initial(),
   windows: Windows.initial(),
-  habits: Habits.initial(),
+  habits: HabitState.initial(),
   high_risk: new Map(),
   policy: PolicyMemory.initial(),
   unanswered: [],

@@ -1,72 +1,146 @@
-/** Learns which app a device's user opens next, from how often each was opened, overall and after the current one. */
+/** Learns a device's habits online, from every sanitized event and from the first one on. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { AppId, Count } from "../../schema/Primitives.ts"
+import type { AppId } from "../../schema/Primitives.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
-import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { DeviceState, DeviceView } from "../device/DeviceState.ts"
-import * as Conditions from "../device/Conditions.ts"
-import * as Mutable from "../device/Mutable.ts"
 import { Settings } from "../Settings.ts"
+import { admit, type HabitState, modes, slotOf } from "./HabitState.ts"
+import { Model } from "./Model.ts"
+import * as Outlook from "./Outlook.ts"
 import * as Shells from "./Shells.ts"
-
-const maxApps = 64
-
-const Habit = Mutable.struct({ app: AppId, opened: Count, left_ms: Count, followed_by: Mutable.map(AppId, Count) })
-
-/** Most recently used first. */
-export const State = Mutable.array(Habit)
-
-export const initial = (): typeof State.Type => []
-
-export interface Candidate {
-  readonly app: AppId
-  readonly probability: number
-  /** How long ago it left the screen. */
-  readonly awayMs: number
-}
+import * as Signals from "./Signals.ts"
+import * as Tallies from "./Tallies.ts"
 
 export class Habits extends Context.Service<
   Habits,
   {
     readonly learn: (device: DeviceState, event: SanitizedEvent) => void
-    /** Every app that the user may switch to, likeliest first. */
-    readonly forecast: (device: DeviceView, context: StructuredContext) => ReadonlyArray<Candidate>
+    /** As of the last event that changed anything. */
+    readonly outlook: (device: DeviceView) => Outlook.Outlook
   }
 >()("dipecs/Habits") {}
 
-export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
-  const isShell = Shells.matcher(yield* Settings)
-  return {
-    learn: ({ conditions, habits }, event) => {
-      if (event.kind !== "AppTransition" || event.transition !== "Foreground" || isShell(event.app)) return
-      const { app } = event
-      const current = habits[0]
-      if (current?.app === app) return
-      current?.followed_by.set(app, (current.followed_by.get(app) ?? 0) + 1)
-      if (current) current.left_ms = conditions.elapsed_ms
-      const rank = habits.findIndex((habit) => habit.app === app)
-      const [habit = { app, opened: 0, left_ms: 0, followed_by: new Map() }] = rank < 0 ? [] : habits.splice(rank, 1)
-      habit.opened++
-      habits.unshift(habit)
-      for (const gone of habits.splice(maxApps)) for (const other of habits) other.followed_by.delete(gone.app)
-    },
+const noveltyRate = 0.02
 
-    forecast: ({ conditions, habits: [current, ...others] }, context) => {
-      const now = Conditions.elapsedAt(conditions, context.at_ms)
-      const opened = others.reduce((sum, habit) => sum + habit.opened, 0)
-      const weights = others.map((habit) => (current?.followed_by.get(habit.app) ?? 0) + habit.opened / opened)
-      const total = weights.reduce((sum, weight) => sum + weight, 1)
-      return others
-        .map((habit, rank) => ({
-          app: habit.app,
-          probability: (weights[rank] ?? 0) / total,
-          awayMs: now - habit.left_ms
-        }))
-        .sort((a, b) => b.probability - a.probability)
+/** What is left of an app's record of answered notifications after each further switch made while it has one. */
+const promptKeep = 0.99
+
+/** Moves the habits to the time of an event that changes them. */
+const touch = ({ conditions, habits }: DeviceState, { timestamp_ms }: SanitizedEvent): void => {
+  habits.revision++
+  habits.now_ms = conditions.elapsed_ms
+  habits.local_ms = timestamp_ms + conditions.utc_offset_min * 60_000
+}
+
+const leaveScreen = (habits: HabitState): void => {
+  const app = habits.apps[habits.current]
+  if (app && habits.is_on_screen) app.left_ms = habits.now_ms
+  habits.is_on_screen = false
+}
+
+const enterScreen = (habits: HabitState): void => {
+  const app = habits.apps[habits.current]
+  if (app) [app.notified_ms, app.was_opened] = [null, true]
+  habits.is_on_screen = true
+  habits.mode = modes.inApp
+}
+
+const countResponses = ({ apps }: HabitState, chosen: number, nowMs: number): void =>
+  apps.forEach((app, slot) => {
+    if (app.notified_ms === null) return
+    const weight = Signals.promptWeight(nowMs - app.notified_ms)
+    const keep = 1 - (1 - promptKeep) * weight
+    app.prompts = app.prompts * keep + weight
+    app.responses = app.responses * keep + (slot === chosen ? weight : 0)
+  })
+
+export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
+  const settings = yield* Settings
+  const isShell = Shells.matcher(settings)
+  const model = new Model()
+
+  const openCold = ({ habits, policy }: DeviceState, slot: number): void => {
+    const { keep, maxApps, situation } = Signals.coldOpenings
+    Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
+    const excess = habits.prewarm_excess + policy.prewarms - habits.prewarms - settings.prewarms_per_cold_launch
+    habits.prewarm_excess = Math.min(Math.max(excess, -Outlook.bar.maxExcess), 2 * Outlook.bar.maxExcess)
+    habits.prewarms = policy.prewarms
+  }
+
+  /** Learns from a switch. The habits still stand as they did at the last forecast, which is what is trained. */
+  const learnSwitch = (device: DeviceState, id: AppId, known: number): number => {
+    const { conditions, habits } = device
+    if (known !== Tallies.none) model.train(habits, known)
+    habits.novelty += noveltyRate * ((known === Tallies.none ? 1 : 0) - habits.novelty)
+    const slot = known === Tallies.none ? admit(habits, id) : known
+    for (const { keep, maxApps, situation } of Signals.tallied)
+      Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
+    countResponses(habits, slot, conditions.elapsed_ms)
+    const app = habits.apps[slot]
+    if (app?.was_opened && conditions.elapsed_ms - app.left_ms > Outlook.coldMs) openCold(device, slot)
+    return slot
+  }
+
+  const foreground = (device: DeviceState, event: SanitizedEvent, id: AppId): void => {
+    const { habits } = device
+    if (isShell(id)) {
+      if (habits.mode === modes.onShell) return
+      touch(device, event)
+      leaveScreen(habits)
+      habits.mode = modes.onShell
+    } else if (habits.apps[habits.current]?.id === id) {
+      if (habits.is_on_screen) return
+      touch(device, event)
+      enterScreen(habits)
+    } else {
+      const slot = learnSwitch(device, id, slotOf(habits, id))
+      touch(device, event)
+      leaveScreen(habits)
+      habits.others.splice(habits.others.indexOf(slot), 1)
+      if (habits.current !== Tallies.none) habits.others.unshift(habits.current)
+      habits.current = slot
+      habits.switched_ms = habits.now_ms
+      enterScreen(habits)
     }
   }
+
+  const notify = (device: DeviceState, event: SanitizedEvent, id: AppId): void => {
+    const { habits } = device
+    touch(device, event)
+    if (isShell(id)) return
+    const known = slotOf(habits, id)
+    const slot = known === Tallies.none ? admit(habits, id) : known
+    const app = habits.apps[slot]
+    if (app && slot !== habits.current) app.notified_ms = habits.now_ms
+  }
+
+  const learn = (device: DeviceState, event: SanitizedEvent): void => {
+    const { habits } = device
+    if (event.kind === "AppTransition" && event.transition === "Foreground") foreground(device, event, event.app)
+    else if (event.kind === "Notification" && !event.is_ongoing) notify(device, event, event.app)
+    else if (
+      event.kind === "NotificationInteraction" &&
+      (event.action === "Dismissed" || event.action === "Cancelled")
+    ) {
+      const app = habits.apps[slotOf(habits, event.app)]
+      if (app?.notified_ms == null) return
+      touch(device, event)
+      app.notified_ms = null
+    } else if (event.kind === "Screen" && event.state === "NonInteractive" && habits.mode !== modes.screenOff) {
+      touch(device, event)
+      habits.screen_off_ms = habits.now_ms
+      habits.mode = modes.screenOff
+    } else if (event.kind === "Screen" && event.state === "Interactive") {
+      touch(device, event)
+      habits.slept_ms = habits.mode === modes.screenOff ? habits.now_ms - habits.screen_off_ms : 0
+      habits.mode = modes.justWoken
+    }
+  }
+
+  const read = Outlook.reader(model)
+  return { learn, outlook: ({ habits }) => read(habits) }
 })
 
 export const layer: Layer.Layer<Habits> = Layer.effect(Habits, make)

@@ -15,11 +15,13 @@ export const State = Mutable.struct({
   /** When each action was last let through, by type and target. */
   allowed: Mutable.map(Schema.String, Count),
   /** When the last minute's actions started. */
-  started: Mutable.array(Count)
+  started: Mutable.array(Count),
+  /** How many pre-warms have ever started. */
+  prewarms: Count
 })
 export type State = typeof State.Type
 
-export const initial = (): State => ({ shown: new Map(), allowed: new Map(), started: [] })
+export const initial = (): State => ({ shown: new Map(), allowed: new Map(), started: [], prewarms: 0 })
 
 type Aim = Pick<SuggestedAction, "action_type" | "target">
 
@@ -39,6 +41,7 @@ export const startCooldown = (memory: State, action: Aim, now: number): void =>
 export const startedInLastMinute = ({ started }: Readonly<State>, now: number): number =>
   started.reduce((count, time) => (now - time < minuteMs ? count + 1 : count), 0)
 
-export const countStart = (memory: State, now: number): void => {
+export const countStart = (memory: State, { action_type }: Aim, now: number): void => {
+  if (action_type === "PreWarmProcess") memory.prewarms++
   memory.started = [...memory.started.filter((time) => now - time < minuteMs), now]
 }
