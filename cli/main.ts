@@ -6,6 +6,7 @@ import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
 import * as Logger from "effect/Logger"
 import manifest from "../package.json" with { type: "json" }
+import { evaluate } from "./commands/evaluate.ts"
 import { replay } from "./commands/replay.ts"
 import * as Failure from "./Failure.ts"
 
@@ -13,7 +14,7 @@ const builtIns = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions, G
 
 Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
-  Command.withSubcommands([replay]),
+  Command.withSubcommands([replay, evaluate]),
   Command.run({ version: manifest.version }),
   Failure.report,
   Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter]),

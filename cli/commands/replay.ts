@@ -7,22 +7,18 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import * as NdjsonTrace from "../../layers/trace/NdjsonTrace.ts"
 import type { Summary } from "../../schema/Trace.ts"
-import * as Lines from "../../src/ingress/Lines.ts"
 import * as Pipeline from "../../src/Pipeline.ts"
 import * as Settings from "../../src/Settings.ts"
 import { Trace } from "../../src/Trace.ts"
-import { CommandError } from "../Failure.ts"
 import * as Files from "../Files.ts"
-import * as Progress from "../print/Progress.ts"
 import * as ReplayReport from "../print/ReplayReport.ts"
 import { Tally } from "../print/Tally.ts"
-
-const optional = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
-  flag.pipe(Flag.withDescription(description), Flag.withDefault(undefined))
+import * as Recording from "../Recording.ts"
+import { optional } from "../Recording.ts"
 
 const parameters = {
   file: Argument.String("file").pipe(Argument.withDescription("The recording, or - for stdin")),
-  format: optional(Flag.Literals("format", ["jsonl"]), "The recording's format (default: jsonl)"),
+  recording: Recording.flags("jsonl"),
   output: optional(
     Flag.String("output").pipe(Flag.withAlias("o"), Flag.withMetavar("FILE")),
     "Write the trace as NDJSON to this file, or - for stdout"
@@ -37,14 +33,6 @@ const parameters = {
     "The zone of a device that names none, such as Europe/Berlin (default: UTC)"
   ),
   json: optional(Flag.Boolean("json"), "Print the summary as JSON")
-}
-
-const unreadable = (name: string, tally: Tally): CommandError => {
-  const [fault] = tally.faults.values()
-  const first = fault ? ` (line ${fault.first.line}: ${ReplayReport.describe(fault)})` : ""
-  return new CommandError({
-    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format.`
-  })
 }
 
 export const replay = Command.make(
@@ -62,7 +50,8 @@ export const replay = Command.make(
     const tally = new Tally()
     const ended = yield* Deferred.make<Summary>()
 
-    yield* Pipeline.replay(Lines.split(Progress.track(input))).pipe(
+    const rows = Recording.rows(input, { ...flags.recording, format: flags.recording.format ?? "jsonl" })
+    yield* Pipeline.replay(rows).pipe(
       Stream.runDrain,
       Effect.provideService(Settings.Settings, settings),
       Effect.provideService(Trace, {
@@ -78,7 +67,7 @@ export const replay = Command.make(
 
     const summary = yield* Deferred.await(ended)
     if (summary.lines_total > 0 && summary.lines_rejected === summary.lines_total)
-      return yield* unreadable(input.name, tally)
+      return yield* Recording.unreadable(input.name, tally)
     yield* output?.close ?? Effect.void
     const print = flags.output === "-" ? Console.error : Console.log
     yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))

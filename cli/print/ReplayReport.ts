@@ -1,15 +1,15 @@
 /** The summary of a replay, for a person. */
 import * as Schema from "effect/Schema"
-import { RejectionKind, type Summary } from "../../schema/Trace.ts"
+import { RejectionKind, type Summary, type Totals } from "../../schema/Trace.ts"
 import type { Counts, Fault, Tally } from "./Tally.ts"
 import * as Words from "./Words.ts"
 
 type Row = readonly [count: number, what: string, why?: string]
 
 // Not `toLocaleString`, whose first call takes longer than a small replay.
-const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
+export const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
 
-const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
+export const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 
 const section = (title: string, rows: ReadonlyArray<Row>): Array<string> => {
   const whatWidth = Math.max(...rows.map(([, what]) => what.length))
@@ -41,26 +41,35 @@ const faultRow = (fault: Fault): Row => {
   return [count, describe(fault), lines.length > 0 ? where : ""]
 }
 
-export const render = (name: string, summary: Summary, tally: Tally): string => {
+export const lineFates = (totals: Totals): string => {
+  const fates = [
+    some(totals.events_ingested, "event"),
+    totals.lines_skipped > 0 && `${number(totals.lines_skipped)} without an event`,
+    totals.duplicates > 0 && `${number(totals.duplicates)} repeated`,
+    totals.lines_rejected > 0 && `${number(totals.lines_rejected)} rejected`
+  ]
+  return `${some(totals.lines_total, "line")}: ${fates.filter(Boolean).join(", ")}`
+}
+
+export const faultSections = (tally: Tally): Array<string> => {
   const faults = [...tally.faults.values()]
   const isRejected = ({ first }: Fault): boolean => first.stage === "ingress" || first.stage === "airgap"
-  const fates = [
-    some(summary.events_ingested, "event"),
-    summary.lines_skipped > 0 && `${number(summary.lines_skipped)} without an event`,
-    summary.duplicates > 0 && `${number(summary.duplicates)} repeated`,
-    summary.lines_rejected > 0 && `${number(summary.lines_rejected)} rejected`
-  ]
   return [
+    ...section("Rejected lines", faults.filter(isRejected).map(faultRow)),
+    ...section("Errors", faults.filter((fault) => !isRejected(fault)).map(faultRow))
+  ]
+}
+
+export const render = (name: string, summary: Summary, tally: Tally): string =>
+  [
     `Replayed ${name}`,
-    `  ${some(summary.lines_total, "line")}: ${fates.filter(Boolean).join(", ")}`,
+    `  ${lineFates(summary)}`,
     `  ${some(summary.windows_closed, "window")}, and ${some(tally.earlyFirings, "early firing")}`,
     ...section("Events", plain(tally.events)),
     ...section("Routes", explained(tally.routes, Words.routeReasons)),
     ...section("Actions (simulated)", plain(tally.completed)),
     ...section("Denied", explained(tally.denied, Words.denials)),
-    ...section("Rejected lines", faults.filter(isRejected).map(faultRow)),
-    ...section("Errors", faults.filter((fault) => !isRejected(fault)).map(faultRow)),
+    ...faultSections(tally),
     "",
     `Audit hash ${summary.audit_hash}`
   ].join("\n")
-}

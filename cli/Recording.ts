@@ -1,0 +1,59 @@
+/** The recording that `replay` and `evaluate` read: the flags that say how, and its rows. */
+import * as Flag from "effect/cli/Flag"
+import * as Stream from "effect/Stream"
+import { dateOrders, type Options } from "../layers/sources/formats/Format.ts"
+import * as Formats from "../layers/sources/formats/Formats.ts"
+import { CommandError } from "./Failure.ts"
+import type { Input } from "./Files.ts"
+import * as Progress from "./print/Progress.ts"
+import * as ReplayReport from "./print/ReplayReport.ts"
+import type { Tally } from "./print/Tally.ts"
+
+export const optional = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
+  flag.pipe(Flag.withDescription(description), Flag.withDefault(undefined))
+
+const column = (role: string, holds: string): Flag.Flag<string | undefined> =>
+  optional(Flag.String(`${role}-column`).pipe(Flag.withMetavar("NAME|NUMBER")), `csv: the column with ${holds}`)
+
+const tableFlags = {
+  columns: {
+    app: column("app", "the app's id or name"),
+    time: column("time", "the time, or the time of day"),
+    date: column("date", "the date, if it stands apart"),
+    user: column("user", "the user, or none"),
+    event: column("event", "the kind of event, or none")
+  },
+  dateOrder: optional(Flag.Literals("date-order", dateOrders), "csv: how to read a date such as 01/02/03"),
+  openEvent: optional(
+    Flag.String("open-event").pipe(Flag.withMetavar("KIND")),
+    "csv: the kind of event that opens an app"
+  )
+}
+
+export const flags = (
+  byDefault: string
+): typeof tableFlags & { readonly format: Flag.Flag<Formats.Name | undefined> } => ({
+  format: optional(Flag.Literals("format", Formats.names), `The recording's format (default: ${byDefault})`),
+  ...tableFlags
+})
+
+/** With no format, it is told by the content. */
+export const rows = (
+  input: Input,
+  { format, ...options }: Options & { readonly format: Formats.Name | undefined }
+): Stream.Stream<unknown, CommandError> =>
+  (format ? Formats.named(format) : Formats.detected)(Progress.track(input), options).pipe(
+    Stream.mapError((error) =>
+      error._tag === "FormatError"
+        ? new CommandError({ message: `Cannot read ${input.name}: ${error.message}` })
+        : error
+    )
+  )
+
+export const unreadable = (name: string, tally: Tally): CommandError => {
+  const [fault] = tally.faults.values()
+  const first = fault ? ` (line ${fault.first.line}: ${ReplayReport.describe(fault)})` : ""
+  return new CommandError({
+    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format.`
+  })
+}

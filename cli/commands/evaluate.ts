@@ -1,0 +1,75 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Console from "effect/Console"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Totals } from "../../schema/Trace.ts"
+import * as Pipeline from "../../src/Pipeline.ts"
+import * as Settings from "../../src/Settings.ts"
+import { Trace } from "../../src/Trace.ts"
+import { CommandError } from "../Failure.ts"
+import * as Files from "../Files.ts"
+import * as EvaluationReport from "../print/EvaluationReport.ts"
+import * as ReplayReport from "../print/ReplayReport.ts"
+import { Scoreboard } from "../print/Scoreboard.ts"
+import { Tally } from "../print/Tally.ts"
+import * as Recording from "../Recording.ts"
+
+const parameters = {
+  file: Argument.String("file").pipe(Argument.withDescription("The usage log or recording, or - for stdin")),
+  recording: Recording.flags("told by its content"),
+  timezone: Recording.optional(
+    Flag.String("timezone"),
+    "The user's zone, for times in UTC or since 1970, such as Europe/Berlin (default: UTC)"
+  ),
+  json: Recording.optional(Flag.Boolean("json"), "Print the figures as JSON")
+}
+
+export const evaluate = Command.make(
+  "evaluate",
+  parameters,
+  Effect.fnUntraced(function* (flags) {
+    const settings = yield* Settings.resolve({ timezone: flags.timezone })
+    const input = yield* Files.input(flags.file)
+    const scoreboard = new Scoreboard(settings)
+    const tally = new Tally()
+    const notes: Array<string> = []
+    const ended = yield* Deferred.make<Totals>()
+
+    yield* Pipeline.replay(Recording.rows(input, { ...flags.recording, onNote: (note) => notes.push(note) })).pipe(
+      Stream.runForEachArray((decisions) => Effect.sync(() => decisions.forEach((each) => scoreboard.add(each)))),
+      Effect.provideService(Settings.Settings, settings),
+      Effect.provideService(Trace, {
+        write: (records) => Effect.sync(() => tally.add(records.filter(({ type }) => type === "error"))),
+        end: (totals) => Effect.asVoid(Deferred.succeed(ended, totals))
+      })
+    )
+
+    const totals = yield* Deferred.await(ended)
+    if (totals.lines_total > 0 && totals.lines_rejected === totals.lines_total)
+      return yield* Recording.unreadable(input.name, tally)
+    const evaluation = scoreboard.evaluation()
+    if (evaluation.switches === 0) {
+      const read = [ReplayReport.lineFates(totals), ...notes].join(". ")
+      return yield* new CommandError({
+        message: `${input.name} is too short to score: no user switches from one app to another twice. (${read})`
+      })
+    }
+    if (!flags.json)
+      return yield* Console.log(EvaluationReport.render(input.name, evaluation, { notes, tally, totals }))
+    yield* Console.log(JSON.stringify({ ...evaluation, ...totals }))
+    if (totals.lines_rejected > 0) yield* Console.error(ReplayReport.faultSections(tally).join("\n").trimStart())
+  })
+).pipe(
+  Command.withDescription("See how well dipecs would have foreseen the apps in your own usage log"),
+  Command.withExamples([
+    { command: "dipecs evaluate usage.csv", description: "Score an export of a phone usage app" },
+    { command: "dipecs evaluate usage.csv --date-order dmy", description: "Say that 01/02/2026 is in February" },
+    {
+      command: "dipecs evaluate study.tsv --user-column who --time-column 3 --json",
+      description: "Name the columns, and print the figures as JSON"
+    }
+  ])
+)

@@ -1,0 +1,211 @@
+/** Finds a table's header and the role of its columns: by the user's word, else by name, else by what is in them. */
+import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
+import { FormatError, type Options, type Role } from "../Format.ts"
+import { Calendar } from "./Dates.ts"
+import type { Record } from "./Records.ts"
+import * as Times from "./Times.ts"
+import * as Vocabulary from "./Vocabulary.ts"
+
+/** Indexes into a record's cells. */
+export interface Columns {
+  readonly header: Record | undefined
+  readonly firstLine: number
+  readonly app: number
+  readonly time: number
+  readonly date: number | undefined
+  readonly user: number | undefined
+  readonly event: number | undefined
+}
+
+type Found<A> = Effect.fn.Return<A, FormatError>
+type When = readonly [time: number, date?: number | undefined]
+
+export const roles: ReadonlyArray<Role> = Struct.keys(Vocabulary.headings)
+
+const sole = <A>(items: ReadonlyArray<A>): A | undefined => (items.length === 1 ? items[0] : undefined)
+
+const unclear = (role: Role, more = ""): FormatError =>
+  new FormatError({
+    message: `it is not clear which column holds the ${role}. Give its name or number with --${role}-column${more}.`
+  })
+
+const isTime = (time = "", date?: string): boolean => Times.read(new Calendar(), time, date) !== undefined
+
+const hasTime = ({ cells }: Record): boolean =>
+  cells.some((cell, at) => isTime(cell) || isTime(cell, cells[at - 1] ?? ""))
+
+const findHeader = (records: ReadonlyArray<Record>, options: Options): { header?: Record; isNamed: boolean } => {
+  const given = Object.values(options.columns ?? {}).flatMap((name) => (/^\d*$/.test(name ?? "") ? [] : [name ?? ""]))
+  const known = new Set([
+    ...roles.flatMap((role) => Vocabulary.headings[role].names),
+    ...given.map(Vocabulary.foldBare)
+  ])
+  const fits = records.map((record) => {
+    const fit = record.cells.filter((cell) => known.has(Vocabulary.foldBare(cell))).length
+    return fit > 1 && !hasTime(record) ? fit : 0
+  })
+  const best = Math.max(1, ...fits)
+  if (best > 1) return { header: records[fits.indexOf(best)], isNamed: true }
+  // Else it is the record above the data, unless that is a title, which has fewer cells.
+  const width = records[records.length >> 1]?.cells.length ?? 0
+  const header = records[records.findIndex((record) => record.cells.length >= width && hasTime(record)) - 1]
+  return {
+    header: header && header.cells.filter(Boolean).length > Math.max(1, width - 2) ? header : undefined,
+    isNamed: false
+  }
+}
+
+class Table {
+  readonly names: ReadonlyArray<string>
+  readonly rows: ReadonlyArray<Record>
+  readonly all: ReadonlyArray<number>
+
+  constructor(header: Record | undefined, records: ReadonlyArray<Record>) {
+    const below = records.filter(({ line }) => line > (header?.line ?? 0))
+    const timed = below.filter(hasTime)
+    this.names = header?.cells ?? []
+    this.rows = timed.length > 0 ? timed : below
+    this.all = Array.from((header ?? this.rows[this.rows.length >> 1])?.cells.keys() ?? [])
+  }
+
+  values(column: number): Array<string> {
+    return this.rows.map(({ cells }) => cells[column] ?? "").filter(Boolean)
+  }
+
+  mostly(column: number, test: (value: string) => boolean): boolean {
+    const values = this.values(column)
+    return values.filter(test).length * 2 > values.length
+  }
+
+  reads([time, date]: When): boolean {
+    const read = this.rows.filter(({ cells }) => isTime(cells[time], date === undefined ? date : (cells[date] ?? "")))
+    return read.length * 2 > this.rows.length
+  }
+
+  /** Whether a column keeps its value for many rows, as a user does. */
+  isSteady(column: number): boolean {
+    const values = this.values(column)
+    return values.filter((value, at) => at > 0 && value !== values[at - 1]).length * 20 < values.length
+  }
+
+  /** The columns with a known name for this role, best first, and then those with a name that hints at it. */
+  named(role: Role): readonly [Array<number>, Array<number>] {
+    const { names, part } = Vocabulary.headings[role]
+    const folded = this.names.map(Vocabulary.foldBare)
+    const filled = this.all.filter((column) => this.values(column).length > 0)
+    return [
+      names.flatMap((name) => filled.filter((column) => folded[column] === name)),
+      filled.filter((column) => part.test(folded[column] ?? ""))
+    ]
+  }
+}
+
+/** The column that the user gave: null for `none`, and undefined if they did not say. */
+const chosen = Effect.fnUntraced(function* (table: Table, role: Role, name?: string): Found<number | null | undefined> {
+  if (name === undefined) return undefined
+  const column =
+    table.all.find((at) => table.names[at] === name) ??
+    table.all.find((at) =>
+      /^\d+$/.test(name) ? at + 1 === Number(name) : Vocabulary.fold(table.names[at] ?? "") === Vocabulary.fold(name)
+    )
+  if (column !== undefined) return column
+  if (name === "none") return null
+  const names = table.names.length > 0 ? `: ${table.names.join(", ").replace(/\s+/g, " ").slice(0, 300)}` : ""
+  return yield* new FormatError({
+    message: `--${role}-column ${name} is none of its ${table.all.length} columns${names}.`
+  })
+})
+
+const findTime = Effect.fnUntraced(function* (table: Table, time?: number | null, date?: number | null): Found<When> {
+  const ways = (times: ReadonlyArray<number>, dates: (time: number) => ReadonlyArray<number>): Array<When> =>
+    times.flatMap((at): Array<When> => {
+      if (date !== undefined) return at === date ? [] : [[at, date ?? undefined]]
+      return [[at], ...dates(at).flatMap((other): Array<When> => (other === at ? [] : [[at, other]]))]
+    })
+  const dates = table.named("date").flat()
+  const times = time == null ? [...table.named("time").flat(), ...dates] : [time]
+  const byName = ways(times, (at) => [...dates, at - 1]).find((way) => table.reads(way))
+  const byContent = (): Array<When> => ways(table.all, (at) => [at - 1]).filter((way) => table.reads(way))
+  const [first] = times
+  const cellOf = ({ cells }: Record): string => cells[first ?? -1] ?? ""
+  const lossy = table.rows.find((row) => Times.isScientific(cellOf(row)))
+  const found = byName ?? (time == null && !lossy ? sole(byContent()) : undefined)
+  if (found) return found
+  const row = lossy ?? table.rows[0]
+  if (first === undefined || row === undefined) return yield* unclear("time")
+  const why = lossy
+    ? "has lost its last digits to a spreadsheet. Export the log again with that column as text, or name another with --time-column"
+    : "is not a date with a time of day. Name the columns that hold them with --time-column and --date-column"
+  return yield* new FormatError({ message: `line ${row.line}: ${JSON.stringify(cellOf(row).slice(0, 40))} ${why}.` })
+})
+
+const hasLetters = (value: string): boolean => /\p{L}/u.test(value) && !/^\d+:\d\d/.test(value)
+const isPackage = (value: string): boolean => /^[a-z]\w*(?:\.\w+)+$/i.test(value)
+
+export const find = Effect.fnUntraced(function* (records: ReadonlyArray<Record>, options: Options): Found<Columns> {
+  const { header, isNamed } = findHeader(records, options)
+  const table = new Table(header, records)
+  const [firstRow] = table.rows
+  if (firstRow === undefined || table.all.length < 2)
+    return yield* new FormatError({
+      message: "it has no rows with an app and a time. For other recordings, see --format."
+    })
+  const given: { [role in Role]?: number | null | undefined } = {}
+  for (const role of roles) given[role] = yield* chosen(table, role, options.columns?.[role])
+
+  const [time, date] = yield* findTime(table, given.time, given.date)
+  const taken = new Set([time, date, ...Object.values(given)])
+  const free = (columns: ReadonlyArray<number>): Array<number> => columns.filter((column) => !taken.has(column))
+  const settle = (role: Role, guess: () => number | undefined): number | undefined => {
+    const column = given[role] === undefined ? guess() : (given[role] ?? undefined)
+    taken.add(column)
+    return column
+  }
+  const byName = (role: Role): number | undefined => {
+    const [known, hinted] = table.named(role)
+    return free(known)[0] ?? sole(free(hinted))
+  }
+
+  const isKind = (value: string): boolean => value === options.openEvent || Vocabulary.kind(value) !== undefined
+  const event = settle("event", () => {
+    // "Type" and "state" may as well be an app's category, so a column that does not say "event" must prove itself.
+    const isEvents = (at: number): boolean =>
+      table.mostly(at, isKind) ||
+      (/event|interaction/i.test(table.names[at] ?? "") && !table.isSteady(at)) ||
+      table.values(at).some((value) => hasLetters(value) && isKind(value) && value.includes("_"))
+    const isWords = (at: number): boolean => table.mostly(at, (value) => hasLetters(value) && isKind(value))
+    const apps = table.named("app")[0].slice(0, 1)
+    return (
+      free(table.named("event").flat()).find(isEvents) ??
+      sole(free(table.all).filter((at) => !apps.includes(at) && isWords(at)))
+    )
+  })
+
+  const app = settle("app", () => {
+    const users = table.named("user").flat()
+    const texts = free(table.all).filter((at) => !users.includes(at) && table.mostly(at, hasLetters))
+    return (
+      byName("app") ??
+      sole(texts.filter((at) => table.mostly(at, isPackage))) ??
+      sole(texts) ??
+      sole(texts.filter((at) => !table.isSteady(at)))
+    )
+  })
+  if (app === undefined) return yield* unclear("app")
+
+  // Beside a user, "uid" and "pid" are what Android and Linux call an app's account and its process.
+  const isOfApp = (at: number): boolean => /^[up]id$/i.test(table.names[at] ?? "") && !table.isSteady(at)
+  const others = free(table.all).filter(
+    (at) => table.values(at).length > 0 && !table.mostly(at, (v) => v.includes(":"))
+  )
+  const user = settle("user", () => {
+    const named = byName("user")
+    if (named !== undefined) return isOfApp(named) ? undefined : named
+    return header ? undefined : sole(others.filter((at) => table.isSteady(at)))
+  })
+  if (!isNamed && user === undefined && others.length > 0 && given.user === undefined && given.app === undefined)
+    return yield* unclear("user", ", or say --user-column none")
+
+  return { header, firstLine: header ? header.line + 1 : firstRow.line, app, time, date, user, event }
+})

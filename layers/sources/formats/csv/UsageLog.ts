@@ -1,0 +1,237 @@
+/**
+ * The `csv` format: a table of app usage, with one device for each user. It is read whole, because
+ * only its last row may settle the order of its dates, and its rows may come in any order.
+ */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { isUtf8 } from "node:buffer"
+import { AppId, ClaimedDeviceId, localDevice } from "../../../../schema/Primitives.ts"
+import { collectorVersion } from "../../../../schema/Row.ts"
+import * as RecentRows from "../../../../src/device/RecentRows.ts"
+import { type DateOrder, type Format, FormatError, type Options } from "../Format.ts"
+import * as Columns from "./Columns.ts"
+import { Calendar, type Day } from "./Dates.ts"
+import * as Records from "./Records.ts"
+import * as Times from "./Times.ts"
+import * as Vocabulary from "./Vocabulary.ts"
+
+const maxBytes = 2 ** 30
+const maxRows = 10_000_000
+/** More unreadable lines than this at the end are lost data, and are reported as such. */
+const maxFooterLines = 20
+
+/** What happened, and to which app. */
+interface Deed {
+  readonly kind: Vocabulary.Kind
+  readonly app: string | undefined
+}
+
+interface Entry {
+  readonly line: number
+  ms: number
+  readonly day: Day | undefined
+  readonly offset: number | undefined
+  readonly deed: Deed
+}
+
+const isAppId = Schema.is(AppId)
+const isDeviceId = Schema.is(ClaimedDeviceId)
+const digest = (name: string): string => (RecentRows.digest(name.normalize()) ?? 0).toString(36)
+
+const appId = (name: string): string | undefined => {
+  if (/^(?:-*|n\/?a|nan|null|none|#n\/a|\\n)$/i.test(name)) return undefined
+  const slug = /[a-z][a-z0-9]{0,40}/.exec(Vocabulary.fold(name))?.[0] ?? "app"
+  return Vocabulary.shell(name) ?? (isAppId(name) ? name : `${slug}+${digest(name)}`)
+}
+
+/** Without a slug, because a user's name or address is personal. */
+const deviceId = (user: string): string => (isDeviceId(user) ? user : `user-${digest(user)}`)
+
+const rawEvent = ({ app, kind }: Deed, timestamp_ms: number): object | null => {
+  switch (kind) {
+    case "Foreground":
+    case "Background":
+      return { AppTransition: { timestamp_ms, package_name: app, transition: kind } }
+    case "Notification":
+      return {
+        NotificationPosted: {
+          timestamp_ms,
+          package_name: app,
+          raw_title: "",
+          raw_text: "",
+          is_ongoing: false,
+          has_picture: false
+        }
+      }
+    case "Other":
+      return null
+    default:
+      return { ScreenState: { timestamp_ms, state: kind } }
+  }
+}
+
+const zoneOf = (offset: number): string =>
+  (offset < 0 ? "-" : "+") + new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)
+
+const envelope = (device_id: string, raw_event: object | null, captured_at_ms = 0, timezone?: string): object => ({
+  schema_version: collectorVersion,
+  source: "csv",
+  source_tier: "PublicApi",
+  device_id,
+  timezone,
+  captured_at_ms,
+  raw_event
+})
+
+/** Rows that ingress rejects for the same fault, so that it is counted and traced as in any recording. */
+const faulty = {
+  time: envelope(localDevice, rawEvent({ kind: "Foreground", app: "app" }, NaN)),
+  app: envelope(localDevice, rawEvent({ kind: "Foreground", app: undefined }, 0)),
+  user: envelope("", null)
+}
+
+const cached = <Key, Value>(make: (key: Key) => Value): ((key: Key) => Value) => {
+  const values = new Map<Key, Value>()
+  return (key) => {
+    const value = values.get(key) ?? make(key)
+    if (values.size < 100_000) values.set(key, value)
+    return value
+  }
+}
+
+class Log {
+  readonly calendar = new Calendar()
+  readonly users = new Map<string, Array<Entry>>()
+  readonly faults = new Map<number, object>()
+  readonly unknownKinds = new Set<string>()
+  /** Lines without a time since the last that had one. */
+  readonly footer: Array<number> = []
+  rows = 0
+  hasOpening = false
+  readonly #columns: Columns.Columns
+  readonly #deed: (event: string) => (app: string) => Deed
+
+  constructor(columns: Columns.Columns, { openEvent }: Options) {
+    this.#columns = columns
+    this.#deed = cached((event) => {
+      const known = event === "" || event === openEvent ? "Foreground" : Vocabulary.kind(event)
+      return cached((app) => {
+        const kind = Vocabulary.deviceKind(app) ?? Vocabulary.deviceKind(app + event) ?? known
+        if (kind === undefined && this.unknownKinds.size < 10) this.unknownKinds.add(JSON.stringify(event.slice(0, 30)))
+        return { kind: kind ?? "Other", app: appId(app) }
+      })
+    })
+  }
+
+  add({ cells, line }: Records.Record): void {
+    const { app, date, event, firstLine, header, time, user } = this.#columns
+    if (line < firstLine || ++this.rows > maxRows) return
+    const cell = (column: number | undefined): string => (column === undefined ? "" : (cells[column]?.trim() ?? ""))
+    const when = Times.read(this.calendar, cell(time), date === undefined ? undefined : cell(date))
+    if (when === undefined) {
+      if (cells.join("").trim() !== "" && cell(app) !== header?.cells[app]) this.footer.push(line)
+      return
+    }
+    this.rejectFooter()
+    const deed = this.#deed(cell(event))(cell(app))
+    const name = user === undefined ? localDevice : cell(user)
+    if (deed.app === undefined && /ground|Notification/.test(deed.kind)) return void this.faults.set(line, faulty.app)
+    if (name === "") return void this.faults.set(line, faulty.user)
+    this.hasOpening ||= deed.kind === "Foreground"
+    if (!this.users.has(name)) this.users.set(name, [])
+    this.users.get(name)?.push({ line, ms: when.ms, day: when.day, offset: when.offset, deed })
+  }
+
+  rejectFooter(): void {
+    if (this.footer.length > 0) for (const line of this.footer.splice(0)) this.faults.set(line, faulty.time)
+  }
+
+  /** Gives each entry its full time, and puts each user's in order. */
+  arrange(order: DateOrder): void {
+    for (const [name, all] of this.users) {
+      for (const entry of all) entry.ms += entry.day?.[order] ?? 0
+      const entries = all.filter(({ line, ms }) => ms >= 0 || void this.faults.set(line, faulty.time))
+      const trend = entries.reduce((sum, { ms }, at) => sum + Math.sign(ms - (entries[at - 1]?.ms ?? ms)), 0)
+      // Rows of the same second are newest first too.
+      if (trend < 0) entries.reverse()
+      this.users.set(
+        name,
+        entries.sort((a, b) => a.ms - b.ms)
+      )
+    }
+  }
+
+  /** Ingress numbers rows as they come, so the faults go first, each at its own line with blank ones between. */
+  *toRows(): Generator<unknown> {
+    for (let line = 1, left = this.faults.size; left > 0; line++) {
+      if (this.faults.has(line)) left--
+      yield this.faults.get(line) ?? ""
+    }
+    const zone = cached(zoneOf)
+    for (const [name, entries] of this.users) {
+      const device = deviceId(name)
+      for (const { deed, ms, offset } of entries)
+        yield envelope(device, rawEvent(deed, ms), ms, offset === undefined ? undefined : zone(offset))
+      this.users.delete(name)
+    }
+  }
+}
+
+const refuse = (message: string): FormatError => new FormatError({ message })
+const tooLarge = (limit: string): FormatError => refuse(`a table can have ${limit}. Split it by user or by time.`)
+
+const readBytes = Effect.fnUntraced(function* <E, R>(bytes: Stream.Stream<Uint8Array, E, R>) {
+  const chunks: Array<Uint8Array> = []
+  let size = 0
+  yield* Stream.runForEach(bytes, (chunk) => {
+    chunks.push(chunk)
+    return (size += chunk.length) > maxBytes ? Effect.fail(tooLarge("1 GiB")) : Effect.void
+  })
+  const whole = Buffer.concat(chunks.splice(0))
+  return isUtf8(whole)
+    ? whole
+    : yield* refuse('it is not UTF-8 text. Save it as "CSV UTF-8", or convert it with iconv.')
+})
+
+const settleOrder = ({ calendar, users }: Log): Effect.Effect<DateOrder, FormatError> => {
+  const orders = calendar.orders()
+  const [text, day] = calendar.disputed(orders) ?? []
+  if (text === undefined) return Effect.succeed(orders[0] ?? "ymd")
+  const line = [...users.values()].flat().find((entry) => entry.day === day)?.line
+  const flags = orders.map((order) => `--date-order ${order}`).join(" or ")
+  return Effect.fail(refuse(`line ${line}: the date ${text} can be read in more than one way. Say ${flags}.`))
+}
+
+const describe = (columns: Columns.Columns): string =>
+  Columns.roles
+    .flatMap((role) => {
+      const at = columns[role]
+      return at === undefined ? [] : [`${role} from ${JSON.stringify(columns.header?.cells[at] || at + 1)}`]
+    })
+    .join(", ")
+
+const load = Effect.fnUntraced(function* <E, R>(stream: Stream.Stream<Uint8Array, E, R>, options: Options) {
+  const bytes = yield* readBytes(stream)
+  const { delimiter, records } = yield* Records.sample(bytes)
+  const columns = yield* Columns.find(records, options)
+  const log = new Log(columns, options)
+  yield* Records.forEach(bytes, delimiter, (record) => log.add(record))
+  if (log.rows > maxRows) return yield* tooLarge("10 million rows")
+  if (log.footer.length > maxFooterLines) log.rejectFooter()
+  const unknown = [...log.unknownKinds].join(", ")
+  if (!log.hasOpening && unknown)
+    return yield* refuse(
+      `none of its events (${unknown}) is known to open an app. Name the one that does with --open-event, or say --event-column none.`
+    )
+  const order = options.dateOrder ?? (yield* settleOrder(log))
+  log.arrange(order)
+  if (![...log.users.values()].some((entries) => entries.length > 0))
+    return yield* refuse(`no row has an app and a valid time${options.dateOrder ? ` with --date-order ${order}` : ""}.`)
+  options.onNote?.(`Columns: ${describe(columns)}`)
+  if (unknown) options.onNote?.(`Events of no known kind, left out: ${unknown}`)
+  if (log.footer.length > 0) options.onNote?.(`Taken for a footer: from line ${log.footer[0]} on`)
+  return Stream.fromIteratorSucceed(log.toRows(), 512)
+})
+
+export const read: Format = (bytes, options) => Stream.unwrap(load(bytes, options))
