@@ -12,6 +12,7 @@ const [input, output] = [join(folder, "rows.jsonl"), join(folder, "trace.ndjson"
 const interfaces: Record<string, ReadonlyArray<string>> = {
   "replay --no-early": ["dist/cli/main.js", "replay", input, "--no-early", "--output", output],
   replay: ["dist/cli/main.js", "replay", input, "--output", output],
+  evaluate: ["dist/cli/main.js", "evaluate", input],
   "Pipeline.replay": ["bench/programs/library.js", "replay", input],
   "Pipeline.live": ["bench/programs/library.js", "live", input]
 }

@@ -33,7 +33,7 @@ const unclear = (role: Role, more = ""): FormatError =>
 const isTime = (time = "", date?: string): boolean => Times.read(new Calendar(), time, date) !== undefined
 
 const hasTime = ({ cells }: Record): boolean =>
-  cells.some((cell, at) => isTime(cell) || isTime(cell, cells[at - 1] ?? ""))
+  cells.some((cell, at) => isTime(cell) || isTime(cell, cells[at - 1] ?? "") || isTime(cell, cells[at + 1] ?? ""))
 
 const findHeader = (records: ReadonlyArray<Record>, options: Options): { header?: Record; isNamed: boolean } => {
   const given = Object.values(options.columns ?? {}).flatMap((name) => (/^\d*$/.test(name ?? "") ? [] : [name ?? ""]))
@@ -89,6 +89,16 @@ class Table {
     return values.filter((value, at) => at > 0 && value !== values[at - 1]).length * 20 < values.length
   }
 
+  mayBeUser(column: number): boolean {
+    const hasFewValues = this.variety(column) * 5 <= this.values(column).length
+    return hasFewValues && !this.mostly(column, (value) => /^\d+:\d\d/.test(value))
+  }
+
+  /** How many different values these columns have together. */
+  variety(...columns: ReadonlyArray<number>): number {
+    return new Set(this.rows.map(({ cells }) => columns.map((column) => cells[column]).join())).size
+  }
+
   /** The columns with a known name for this role, best first, and then those with a name that hints at it. */
   named(role: Role): readonly [Array<number>, Array<number>] {
     const { names, part } = Vocabulary.headings[role]
@@ -125,8 +135,8 @@ const findTime = Effect.fnUntraced(function* (table: Table, time?: number | null
     })
   const dates = table.named("date").flat()
   const times = time == null ? [...table.named("time").flat(), ...dates] : [time]
-  const byName = ways(times, (at) => [...dates, at - 1]).find((way) => table.reads(way))
-  const byContent = (): Array<When> => ways(table.all, (at) => [at - 1]).filter((way) => table.reads(way))
+  const byName = ways(times, (at) => [...dates, at - 1, at + 1]).find((way) => table.reads(way))
+  const byContent = (): Array<When> => ways(table.all, (at) => [at - 1, at + 1]).filter((way) => table.reads(way))
   const [first] = times
   const cellOf = ({ cells }: Record): string => cells[first ?? -1] ?? ""
   const lossy = table.rows.find((row) => Times.isScientific(cellOf(row)))
@@ -143,6 +153,46 @@ const findTime = Effect.fnUntraced(function* (table: Table, time?: number | null
 const hasLetters = (value: string): boolean => /\p{L}/u.test(value) && !/^\d+:\d\d/.test(value)
 const isPackage = (value: string): boolean => /^[a-z]\w*(?:\.\w+)+$/i.test(value)
 
+/** "Type" and "state" may as well be an app's category, so a column that does not say "event" must prove itself. */
+const guessEvent = (table: Table, free: ReadonlyArray<number>, openEvent?: string): number | undefined => {
+  const isOpening = (value: string): boolean => value === openEvent || Vocabulary.kind(value) === "Foreground"
+  const isKind = (value: string): boolean => value === openEvent || Vocabulary.kind(value) !== undefined
+  const isEvents = (at: number): boolean =>
+    (table.mostly(at, isKind) && table.values(at).some(isOpening)) ||
+    table.values(at).some((value) => value === openEvent || (/[ _]/.test(value) && isOpening(value)))
+  const saysSo = (at: number): boolean =>
+    /event|interaction/i.test(table.names[at] ?? "") && (table.variety(at) > 1 || table.mostly(at, isKind))
+  const named = table.named("event").flat()
+  return (
+    named.find((at) => free.includes(at) && (saysSo(at) || isEvents(at))) ??
+    sole(free.filter((at) => table.mostly(at, hasLetters) && isEvents(at)))
+  )
+}
+
+const guessApp = (table: Table, free: ReadonlyArray<number>): number | undefined => {
+  const [known, hinted] = table.named("app")
+  const users = table.named("user").flat()
+  const texts = free.filter((at) => !users.includes(at) && table.mostly(at, hasLetters))
+  return (
+    known.find((at) => free.includes(at)) ??
+    sole(hinted.filter((at) => free.includes(at))) ??
+    sole(texts.filter((at) => table.mostly(at, isPackage))) ??
+    sole(texts) ??
+    sole(texts.filter((at) => !table.isSteady(at)))
+  )
+}
+
+const guessUser = (table: Table, free: ReadonlyArray<number>, app: number): number | undefined => {
+  if (table.names.length === 0) return sole(free.filter((at) => table.isSteady(at) && table.mayBeUser(at)))
+  // These names are also given to a row, a process or an app's account, each of which goes with one app.
+  const isOfApp = (at: number): boolean =>
+    /^(?:p|u|uu)?id$/i.test(table.names[at] ?? "") && table.variety(at, app) < 1.5 * table.variety(at)
+  return table
+    .named("user")
+    .flat()
+    .find((at) => free.includes(at) && !isOfApp(at))
+}
+
 export const find = Effect.fnUntraced(function* (records: ReadonlyArray<Record>, options: Options): Found<Columns> {
   const { header, isNamed } = findHeader(records, options)
   const table = new Table(header, records)
@@ -156,55 +206,26 @@ export const find = Effect.fnUntraced(function* (records: ReadonlyArray<Record>,
 
   const [time, date] = yield* findTime(table, given.time, given.date)
   const taken = new Set([time, date, ...Object.values(given)])
-  const free = (columns: ReadonlyArray<number>): Array<number> => columns.filter((column) => !taken.has(column))
+  const free = (): Array<number> => table.all.filter((column) => !taken.has(column))
   const settle = (role: Role, guess: () => number | undefined): number | undefined => {
     const column = given[role] === undefined ? guess() : (given[role] ?? undefined)
     taken.add(column)
     return column
   }
-  const byName = (role: Role): number | undefined => {
-    const [known, hinted] = table.named(role)
-    return free(known)[0] ?? sole(free(hinted))
-  }
-
-  const isKind = (value: string): boolean => value === options.openEvent || Vocabulary.kind(value) !== undefined
-  const event = settle("event", () => {
-    // "Type" and "state" may as well be an app's category, so a column that does not say "event" must prove itself.
-    const isEvents = (at: number): boolean =>
-      table.mostly(at, isKind) ||
-      (/event|interaction/i.test(table.names[at] ?? "") && !table.isSteady(at)) ||
-      table.values(at).some((value) => hasLetters(value) && isKind(value) && value.includes("_"))
-    const isWords = (at: number): boolean => table.mostly(at, (value) => hasLetters(value) && isKind(value))
-    const apps = table.named("app")[0].slice(0, 1)
-    return (
-      free(table.named("event").flat()).find(isEvents) ??
-      sole(free(table.all).filter((at) => !apps.includes(at) && isWords(at)))
+  const [namedApp] = table.named("app")[0]
+  const event = settle("event", () =>
+    guessEvent(
+      table,
+      free().filter((at) => at !== namedApp),
+      options.openEvent
     )
-  })
-
-  const app = settle("app", () => {
-    const users = table.named("user").flat()
-    const texts = free(table.all).filter((at) => !users.includes(at) && table.mostly(at, hasLetters))
-    return (
-      byName("app") ??
-      sole(texts.filter((at) => table.mostly(at, isPackage))) ??
-      sole(texts) ??
-      sole(texts.filter((at) => !table.isSteady(at)))
-    )
-  })
-  if (app === undefined) return yield* unclear("app")
-
-  // Beside a user, "uid" and "pid" are what Android and Linux call an app's account and its process.
-  const isOfApp = (at: number): boolean => /^[up]id$/i.test(table.names[at] ?? "") && !table.isSteady(at)
-  const others = free(table.all).filter(
-    (at) => table.values(at).length > 0 && !table.mostly(at, (v) => v.includes(":"))
   )
-  const user = settle("user", () => {
-    const named = byName("user")
-    if (named !== undefined) return isOfApp(named) ? undefined : named
-    return header ? undefined : sole(others.filter((at) => table.isSteady(at)))
-  })
-  if (!isNamed && user === undefined && others.length > 0 && given.user === undefined && given.app === undefined)
+  const app = settle("app", () => guessApp(table, free()))
+  if (app === undefined) return yield* unclear("app")
+  const user = settle("user", () => guessUser(table, free(), app))
+  // Several users read as one would be scored without a word, and wrongly.
+  const isUserOpen = !isNamed && user === undefined && given.user === undefined && given.app === undefined
+  if (isUserOpen && free().some((at) => table.mayBeUser(at)))
     return yield* unclear("user", ", or say --user-column none")
 
   return { header, firstLine: header ? header.line + 1 : firstRow.line, app, time, date, user, event }

@@ -84,7 +84,8 @@ const readWhole = (calendar: Calendar, text: string): Time | undefined => {
 
 const readParts = (calendar: Calendar, text: string, date: string): Time | undefined => {
   // A spreadsheet gives a date a clock of midnight, and keeps a clock as a part of a day.
-  const day = calendar.read(date.includes(":") ? (readClock(date)?.rest ?? "") : date)
+  const own = date.includes(":") ? readClock(date) : { rest: date, ms: 0, offset: 0 }
+  const day = own && own.ms + (own.offset ?? 0) * 60_000 === 0 ? calendar.read(own.rest) : undefined
   const clock = /^0(?:[.,]\d{3,})?$/.test(text)
     ? { ms: Math.round(readNumber(text) * dayMs), offset: 0 }
     : readClock(text.replace(/^(\d\d?)(\d\d)(\d\d)$/, "$1:$2:$3"))

@@ -116,7 +116,8 @@ class Log {
     this.#columns = columns
     this.#deed = cached((event) => {
       const known = event === "" || event === openEvent ? "Foreground" : Vocabulary.kind(event)
-      return cached((app) => {
+      return cached((padded) => {
+        const app = padded.replace(/[\s\p{Cc}]+/gu, " ").trim()
         const kind = Vocabulary.deviceKind(app) ?? Vocabulary.deviceKind(app + event) ?? known
         if (kind === undefined && this.unknownKinds.size < 10) this.unknownKinds.add(JSON.stringify(event.slice(0, 30)))
         return { kind: kind ?? "Other", app: appId(app) }

@@ -44,10 +44,10 @@ export const headings: Readonly<Record<Role, { readonly names: ReadonlyArray<str
   },
   user: {
     names: words(`user_id user participant_id participant subject_id subject person_id person username device_id device
-      uuid uid pid benutzer nutzer teilnehmer usuario participante utilizador utilisateur utente gebruiker användare
+      imei uuid uid pid id benutzer nutzer teilnehmer usuario participante utilizador utilisateur utente gebruiker användare
       użytkownik uživatel pengguna kullanıcı người_dùng пользователь участник користувач 用户 用户id 用戶 使用者 ユーザー
       ユーザーid 사용자 المستخدم उपयोगकर्ता`),
-    part: /(?:user|participant|subject|person|respondent|panelist|device)(?:id|no|nr|number|code|key|name|hash|uuid)$/
+    part: /(?:user|participant|subject|person|respondent|panelist|member|student|device)(?:id|no|nr|number|code|key|name|hash|uuid)$/
   },
   event: {
     names: words(`event_type event event_kind event_name interaction_type action transition kind type state status
@@ -71,7 +71,9 @@ const events = lookup({
   NonInteractive: "16 26 non_interactive sleep shutdown",
   KeyguardShown: "17 lock locked",
   KeyguardHidden: "18 unlock unlocked",
-  Other: "user_interaction broken activity_stopped notification_seen"
+  Other: `0 3 4 5 6 7 8 9 10 11 13 14 19 20 21 22 23 24 25 27 28 29 30 31 user_interaction system_interaction broken
+    activity_stopped activity_destroyed notification_seen configuration_change standby_bucket_changed shortcut_invocation
+    foreground_service_start foreground_service_stop`
 })
 
 /** These count in the app's column too, where phone apps put them. */
