@@ -71,13 +71,17 @@ const feed = Effect.fnUntraced(function* (
   }
 })
 
+export const stdout: Effect.Effect<Output, never, Stdio.Stdio | Scope.Scope> = Stdio.Stdio.use((stdio) =>
+  feed(stdio.stdout(), "to stdout")
+)
+
 /** A file is written under another name, for its owner alone, and takes its place on `close`: a command that fails overwrites nothing. */
 export const output = Effect.fnUntraced(function* (
   path: string,
   source: Input
 ): Effect.fn.Return<Output, CommandError, Services | Scope.Scope> {
   const fs = yield* FileSystem.FileSystem
-  if (path === "-") return yield* feed((yield* Stdio.Stdio).stdout(), "to stdout")
+  if (path === "-") return yield* stdout
   const existing = yield* Effect.orElseSucceed(fs.stat(path), () => undefined)
   if (existing && existing.type !== "File") return yield* feed(fs.sink(path), path)
   if (existing && isSameFile(existing, source.info)) {

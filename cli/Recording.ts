@@ -3,14 +3,12 @@ import * as Flag from "effect/cli/Flag"
 import * as Stream from "effect/Stream"
 import { dateOrders, type Options } from "../layers/sources/formats/Format.ts"
 import * as Formats from "../layers/sources/formats/Formats.ts"
+import * as Words from "../src/explain/Words.ts"
 import { CommandError } from "./Failure.ts"
 import type { Input } from "./Files.ts"
+import { optional } from "./Flags.ts"
 import * as Progress from "./print/Progress.ts"
-import * as ReplayReport from "./print/ReplayReport.ts"
 import type { Tally } from "./print/Tally.ts"
-
-export const optional = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
-  flag.pipe(Flag.withDescription(description), Flag.withDefault(undefined))
 
 const column = (role: string, holds: string): Flag.Flag<string | undefined> =>
   optional(Flag.String(`${role}-column`).pipe(Flag.withMetavar("NAME|NUMBER")), `csv: the column with ${holds}`)
@@ -52,7 +50,7 @@ export const rows = (
 
 export const unreadable = (name: string, tally: Tally): CommandError => {
   const [fault] = tally.faults.values()
-  const first = fault ? ` (line ${fault.first.line}: ${ReplayReport.describe(fault)})` : ""
+  const first = fault ? ` (line ${fault.first.line}: ${Words.what(fault.first)})` : ""
   return new CommandError({
     message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format.`
   })

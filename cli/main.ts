@@ -4,20 +4,32 @@ import * as CliConfig from "effect/cli/CliConfig"
 import * as Command from "effect/cli/Command"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
-import * as Logger from "effect/Logger"
+import * as Runtime from "effect/Runtime"
 import manifest from "../package.json" with { type: "json" }
+import { config } from "./commands/config.ts"
 import { evaluate } from "./commands/evaluate.ts"
+import { explain } from "./commands/explain.ts"
+import { forget } from "./commands/forget.ts"
+import { pause, resume } from "./commands/pause.ts"
 import { replay } from "./commands/replay.ts"
+import { run } from "./commands/run.ts"
+import { status } from "./commands/status.ts"
+import { token } from "./commands/token.ts"
+import { traces } from "./commands/traces.ts"
 import * as Failure from "./Failure.ts"
+import * as Log from "./Log.ts"
 
 const builtIns = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions, GlobalFlag.LogLevel]
 
 Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
-  Command.withSubcommands([replay, evaluate]),
+  Command.withSubcommands([run, status, traces, explain, pause, resume, forget, token, config, replay, evaluate]),
   Command.run({ version: manifest.version }),
   Failure.report,
-  Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter]),
-  Effect.provideService(Logger.LogToStderr, true),
-  NodeRuntime.runMain
+  Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter, Log.layer]),
+  // A command that takes a signal for its ordinary end has said so by setting its status.
+  NodeRuntime.runMain({
+    teardown: (exit, end) =>
+      Runtime.defaultTeardown(exit, (code) => end(code === 130 ? Number(process.exitCode ?? code) : code))
+  })
 )

@@ -16,7 +16,7 @@ export const ActionState = Schema.Literals([
 export type ActionState = typeof ActionState.Type
 
 /** Why a firing is only learned and traced. */
-export const Hold = Schema.Literals(["superseded", "stale", "recovered"])
+export const Hold = Schema.Literals(["superseded", "stale", "recovered", "paused"])
 export type Hold = typeof Hold.Type
 
 export const DenialReason = Schema.Literals([

@@ -2,18 +2,24 @@
 import * as Schema from "effect/Schema"
 
 /** The only free string that passes the air gap. */
-export const AppId = Schema.String.check(Schema.isPattern(/^[A-Za-z][A-Za-z0-9_.+-]{0,254}$/)).pipe(
-  Schema.brand("AppId")
-)
+export const AppId = Schema.String.check(
+  Schema.isPattern(/^[A-Za-z][A-Za-z0-9_.+-]{0,254}$/, { expected: "an app id such as org.example.mail" })
+).pipe(Schema.brand("AppId"))
 export type AppId = typeof AppId.Type
 
 export const DeviceId = Schema.String.check(
-  Schema.isPattern(/^(?:adb:[A-Za-z0-9_.:-]{1,128}|[A-Za-z0-9_.-]{1,64})$/)
+  Schema.isPattern(/^(?:adb:[A-Za-z0-9_.:-]{1,128}|[A-Za-z0-9_.-]{1,64})$/, {
+    expected: "a device id of up to 64 letters, digits, _, . and -"
+  })
 ).pipe(Schema.brand("DeviceId"))
 export type DeviceId = typeof DeviceId.Type
 
 /** A device that a row may name. Actions on `host` and `adb:` devices are real, so only their own sources speak for them. */
-export const ClaimedDeviceId = DeviceId.check(Schema.isPattern(/^(?!host$|adb:)/))
+export const ClaimedDeviceId = DeviceId.check(
+  Schema.isPattern(/^(?!host$|adb:)/, {
+    expected: "a device other than host and adb:…, for which only their own sources speak"
+  })
+)
 
 /** The device of a row that names none. */
 export const localDevice: DeviceId = DeviceId.make("local")

@@ -10,6 +10,8 @@ export type DecisionRoute = typeof DecisionRoute.Type
 export const RouteReason = Schema.Literals([
   "early_firing",
   "recovered",
+  "paused",
+  "stale",
   "router_failed",
   "offline",
   "cloud_not_configured",

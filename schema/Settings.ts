@@ -1,20 +1,33 @@
-/** Every setting of the pipeline, with its default. `docs/settings.md` describes them for readers. */
+/** Every setting of the pipeline, with its default and its meaning. The starter file and `docs/settings.md` are made from these. */
 import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ActionType } from "./Intent.ts"
-import { AppId, Percent, Probability } from "./Primitives.ts"
+import { AppId } from "./Primitives.ts"
 
-const or = <S extends Schema.Top>(schema: S, fallback: S["Encoded"]): Schema.withDecodingDefault<S> =>
-  Schema.withDecodingDefault<S>(Effect.succeed(fallback))(schema)
+export const setting = <S extends Schema.Top>(
+  schema: S,
+  fallback: S["Rebuild"]["Encoded"],
+  description: string
+): Schema.withDecodingDefault<S["Rebuild"]> =>
+  Schema.withDecodingDefault<S["Rebuild"]>(Effect.succeed(fallback))(schema.annotate({ description }))
 
-const between = (minimum: number, maximum: number): Schema.Finite =>
+export const section = <const Fields extends Schema.Struct.Fields>(
+  fields: Fields
+): Schema.withDecodingDefault<Schema.Struct<Fields>> =>
+  // Every field of a section has a default, so the empty object is one.
+  Schema.withDecodingDefault<Schema.Struct<Fields>>(Effect.succeed({} as Schema.Struct.Encoded<Fields>))(
+    Schema.Struct(fields)
+  )
+
+export const between = (minimum: number, maximum: number): Schema.Finite =>
   Schema.Finite.check(Schema.isBetween({ minimum, maximum }))
 
-const whole = (minimum: number, maximum: number): Schema.Finite => between(minimum, maximum).check(Schema.isInt())
+export const whole = (minimum: number, maximum: number): Schema.Finite =>
+  between(minimum, maximum).check(Schema.isInt())
 
-const Apps = or(Schema.Array(AppId), [])
+const Apps = Schema.Array(AppId)
 
 const TimeZone = Schema.String.check(
   Schema.makeFilter((name) => Option.isSome(DateTime.zoneFromString(name)), {
@@ -24,32 +37,50 @@ const TimeZone = Schema.String.check(
 
 export const FileSetName = Schema.String.check(Schema.isPattern(/^[A-Za-z0-9_.-]{1,64}$/))
 
-export const PolicySettings = Schema.Struct({
-  max_auto_risk: or(Schema.Literals(["Low", "Medium"]), "Low"),
-  allow_cloud: or(Schema.Boolean, true),
-  blocked_actions: or(Schema.Array(ActionType), []),
-  protected_apps: Apps,
-  min_confidence: or(Probability, 0.3),
-  min_prewarm_confidence: or(Probability, 0.05),
-  actions_per_firing: or(whole(0, 100), 5),
-  actions_per_minute: or(whole(0, 600), 30),
-  cooldown_mins: or(between(0, 1440), 30),
-  low_battery_pct: or(Percent, 20),
-  approval_mins: or(between(0.01, 1440), 10),
-  action_timeout_secs: or(between(0.01, 600), 10)
+const FileSet = Schema.Struct({
+  apps: setting(Apps, [], "Prefetch the set with these"),
+  paths: Schema.Array(Schema.String)
 })
-export type PolicySettings = typeof PolicySettings.Type
 
+// oxfmt-ignore
 export const Settings = Schema.Struct({
-  window_secs: or(between(0.1, 3600), 10),
-  early_firings: or(Schema.Boolean, true),
-  timezone: or(TimeZone, "+00:00"),
-  prewarms_per_cold_launch: or(between(0, 20), 2.35),
-  max_devices: or(whole(1, 1_000_000), 10_000),
-  private_apps: Apps,
-  shell_apps: Apps,
-  file_sets: or(Schema.Record(FileSetName, Schema.Struct({ apps: Apps, paths: Schema.Array(Schema.String) })), {}),
-  cloud: or(Schema.Struct({ deadline_secs: or(between(0.1, 60), 20), calls_in_flight: or(whole(1, 256), 4) }), {}),
-  policy: or(PolicySettings, {})
+  window_secs: setting(between(0.1, 3600), 10, "The length of a window"),
+  early_firings: setting(Schema.Boolean, true, "Whether a trigger fires its window at once"),
+  early_firings_per_sec: setting(whole(2, 100), 8, "How often that may happen, for each device"),
+  timezone: setting(TimeZone, "+00:00", "The zone of a device that names none: a name or an offset"),
+  max_devices: setting(whole(1, 1_000_000), 10_000, "Further devices' rows are rejected"),
+  private_apps: setting(Apps, [], "A window with one of these never goes to the cloud"),
+  shell_apps: setting(Apps, [], "More launchers and shells, which are never a forecast or a target"),
+  file_sets: setting(Schema.Record(FileSetName, FileSet), {}, 'Files to prefetch with an app: { NAME = { apps = ["ID"], paths = ["PATH"] } }'),
+  forecast: section({
+    prewarms_per_cold_launch: setting(between(0, 20), 2.35, "The budget for pre-warms"),
+    cold_after_mins: setting(between(0, 1440), 30, "An app that has been off the screen for this long counts as cold"),
+    sure_probability: setting(between(0, 1), 0.4, "With no app this likely, a window that has a label is worth the cloud's opinion"),
+    release_probability: setting(between(0, 1), 0.05, "An app that is likelier than this is not released")
+  }),
+  cloud_llm: section({
+    deadline_secs: setting(between(0.1, 60), 20, "For all tries of one firing"),
+    calls_in_flight: setting(whole(1, 256), 4, "With none free, the chain moves on")
+  }),
+  breaker: section({
+    failure_share: setting(between(0.1, 1), 0.5, "A backend is skipped when this share of its last ten calls failed"),
+    open_secs: setting(between(0.1, 3600), 30, "For this long, and then it is probed")
+  }),
+  policy: section({
+    max_auto_risk: setting(Schema.Literals(["Low", "Medium"]), "Low", "What runs without approval: Low or Medium"),
+    allow_cloud: setting(Schema.Boolean, true, "Whether a configured cloud model may be asked"),
+    blocked_actions: setting(Schema.Array(ActionType), [], "Action types that never run"),
+    protected_apps: setting(Apps, [], "Memory is never released from these"),
+    min_confidence: setting(between(0, 1), 0.3, "The least confidence for an action"),
+    min_prewarm_confidence: setting(between(0, 1), 0.05, "The same for a pre-warm, which is cheap"),
+    actions_per_firing: setting(whole(0, 100), 5, "NoOp does not count"),
+    actions_per_minute: setting(whole(0, 600), 30, "For each device"),
+    cooldown_mins: setting(between(0, 1440), 30, "For each action and target"),
+    low_battery_pct: setting(between(0, 100), 20, "Under this, and not charging, the battery is low"),
+    stale_secs: setting(between(1, 3600), 60, "A live firing acts only this close to its own time"),
+    approval_mins: setting(between(0.01, 1440), 10, "How long an action waits for a person"),
+    action_timeout_secs: setting(between(0.01, 600), 10, "For an action, and again for its compensation"),
+    action_retries: setting(whole(0, 10), 2, "For a Low-risk action that is safe to repeat")
+  })
 })
 export type Settings = typeof Settings.Type

@@ -15,6 +15,11 @@ export const IntentRecord = Schema.Struct({
 })
 export type IntentRecord = typeof IntentRecord.Type
 
+/** A window's id is its device, a dash and this. */
+export const windowNumber = (windowId: string): number => Number(windowId.slice(windowId.lastIndexOf("-") + 1)) || 0
+
+export const Outcome = Schema.Literals(["effective", "no_effective_action", "awaiting_approval"])
+
 const decided = {
   type: Schema.Literal("decision"),
   device_id: DeviceId,
@@ -27,7 +32,7 @@ const decided = {
   forecast: Schema.optional(Forecast),
   intents: Schema.Array(IntentRecord),
   actions: Schema.Array(ActionRecord),
-  outcome: Schema.Literals(["effective", "no_effective_action", "awaiting_approval"])
+  outcome: Outcome
 }
 
 export const Decision = Schema.Union([
@@ -63,6 +68,7 @@ export const ErrorRecord = Schema.Struct({
   kind: Schema.String,
   /** Event time. For a rejected line it is the last good event's, and null before the first. */
   timestamp_ms: Schema.NullOr(Count),
+  source: Schema.optional(Schema.String),
   line: Schema.optional(Count),
   field: Schema.optional(Schema.String),
   device_id: Schema.optional(DeviceId),

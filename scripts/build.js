@@ -14,6 +14,9 @@ await build({
   outdir: "dist/cli",
   bundle: true,
   splitting: true,
+  // The native library stays a dependency, and of its client only the embedded half is needed.
+  external: ["libsql"],
+  alias: { "@libsql/client": "@libsql/client/sqlite3" },
   format: "esm",
   platform: "node",
   target: "node20",

@@ -3,40 +3,30 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import { Receipt } from "../schema/Daemon.ts"
 import type { DeviceId } from "../schema/Primitives.ts"
 import type { TraceRecord } from "../schema/Trace.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
-import type { Input } from "./device/Input.ts"
+import type { Outcome } from "./habits/Score.ts"
+import type { Applied, Kept } from "./live/Recovery.ts"
+
+export { Entry, entry, isAtRest, type Kept } from "./live/Recovery.ts"
 
 export class KeeperError extends Schema.TaggedError<KeeperError>()("KeeperError", {
   message: Schema.String,
+  /** Set when a batch was taken all the same. It waits in memory, and is kept once the keeper works again. */
+  taken: Schema.optional(Receipt),
   cause: Schema.optional(Schema.Defect())
 }) {}
 
-/** An input, and when on the wall clock it was applied. */
-export interface Applied {
-  readonly input: Input
-  readonly nowMs: number
-}
-
-/** How far a source has been read, in its own terms. */
-export interface Position {
-  readonly source: string
-  readonly cursor: string
-}
-
 /** All that happened since the last commit. It is kept whole or not at all. */
 export interface Commit {
-  /** Each changed device as it now stands, with the inputs that changed it. A keeper may save either. */
+  /** Each changed device as it now stands, with the inputs that changed it. A keeper saves a snapshot of it, or their `entry`. */
   readonly devices: ReadonlyMap<DeviceState, ReadonlyArray<Applied>>
   readonly records: ReadonlyArray<TraceRecord>
-  readonly positions: ReadonlyArray<Position>
-}
-
-/** A snapshot, and the inputs since. */
-export interface Kept {
-  readonly device: DeviceState
-  readonly journal: ReadonlyArray<Applied>
+  readonly outcomes: ReadonlyMap<DeviceId, ReadonlyArray<Outcome>>
+  /** How far each source has been read, in its own terms. */
+  readonly positions: ReadonlyMap<string, string>
 }
 
 export class Keeper extends Context.Service<
@@ -50,6 +40,21 @@ export class Keeper extends Context.Service<
     readonly keep: (commit: Commit) => Effect.Effect<void, KeeperError>
   }
 >()("dipecs/Keeper") {}
+
+const timeoutMs = 30_000
+
+/** However a keeper goes wrong, it is a `KeeperError`. */
+export const guarded = <A>(effect: () => Effect.Effect<A, KeeperError>): Effect.Effect<A, KeeperError> =>
+  Effect.suspend(effect).pipe(
+    Effect.timeoutOrElse({
+      duration: timeoutMs,
+      orElse: () => Effect.fail(new KeeperError({ message: "it timed out" }))
+    }),
+    Effect.catchDefect((cause) => Effect.fail(new KeeperError({ message: String(cause), cause })))
+  )
+
+export const logFailure = ({ message }: KeeperError): Effect.Effect<void> =>
+  Effect.logError(`dipecs could not keep its state: ${message}`)
 
 /** Keeps devices for as long as the layer lives. */
 export const layerMemory: Layer.Layer<Keeper> = Layer.sync(Keeper, () => {

@@ -13,6 +13,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import type { Receipt } from "../schema/Daemon.ts"
 import type { DeviceId } from "../schema/Primitives.ts"
 import type { Decision } from "../schema/Trace.ts"
 import * as Intake from "./ingress/Intake.ts"
@@ -30,20 +31,24 @@ export const replay = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<
 export const live = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<Decision, E, R> =>
   rows.pipe(Intake.batches, Live.run, Stream.provide(Stages.layer))
 
-export interface Handle extends Omit<Live.Live, "submit"> {
+export interface Handle extends Omit<Live.Live, "submit">, Pick<Stages.Controls["Service"], "configure"> {
   /** Returns once the rows are applied and kept. Those that name no device belong to `device`, or else to `local`. */
   readonly submit: (
     rows: ReadonlyArray<unknown>,
     origin?: Live.Origin & { readonly device?: DeviceId }
-  ) => Effect.Effect<Live.Receipt, KeeperError>
+  ) => Effect.Effect<Receipt, KeeperError>
 }
 
 /** A live pipeline to push rows into, for a program that wants a receipt for each batch or answers requests for approval. */
 export const open: Effect.Effect<Handle, never, Scope.Scope> = Effect.gen(function* () {
   const stages = yield* Layer.build(Stages.layer)
-  const [take, running] = yield* Effect.provideContext(Effect.all([Intake.make, Live.make]), stages)
+  const [take, running, { configure }] = yield* Effect.provideContext(
+    Effect.all([Intake.make(), Live.make, Stages.Controls]),
+    stages
+  )
   return {
     ...running,
-    submit: (rows, origin) => Effect.suspend(() => running.submit(take(rows, origin?.device), origin))
+    configure,
+    submit: (rows, origin) => running.submit(() => take(rows, origin?.device), origin)
   }
 })

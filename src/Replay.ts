@@ -75,7 +75,8 @@ export const run = <E, R>(
           }
           if (step.closes(turn.device, item)) step.apply(turn, flush)
           if (agenda.length > 0) yield* finishWork(turn)
-          if (step.apply(turn, { _tag: "Events", arrivals: [item], clock_offset_ms: 0 }) === 0) counts.events_ingested++
+          if (step.apply(turn, { _tag: "Events", arrivals: [item], clock_offset_ms: 0 }).length > 0)
+            counts.events_ingested++
           else counts.duplicates++
           if (agenda.length > 0) yield* finishWork(turn)
         }

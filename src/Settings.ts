@@ -12,26 +12,30 @@ export const Settings = Context.Reference<Protocol.Settings>("dipecs/Settings", 
 })
 
 /** Stands in for an invalid policy section: a typing error must never widen what may run. */
-const cautiousPolicy: typeof Protocol.PolicySettings.Encoded = {
+const cautiousPolicy: (typeof Protocol.Settings.Encoded)["policy"] = {
   max_auto_risk: "Low",
   allow_cloud: false,
   blocked_actions: ["ReleaseMemory", "CallCapability"]
 }
 
-const decode = (input: unknown): Effect.Effect<Protocol.Settings, SettingsError> =>
+/** Decodes settings, and survives an invalid policy section but nothing else. */
+export const cautiously =
+  <A>(decode: (input: object) => Effect.Effect<A, SettingsError>) =>
+  (input: object): Effect.Effect<A, SettingsError> =>
+    Effect.catch(decode(input), (error) =>
+      Effect.tap(decode({ ...input, policy: cautiousPolicy }), () =>
+        Effect.logError(
+          `${error.message}. Until the policy is fixed: Low risk only, no ReleaseMemory, no capability calls and no cloud.`
+        )
+      )
+    )
+
+/** Checks settings and fills in the defaults. */
+export const resolve: (input: object) => Effect.Effect<Protocol.Settings, SettingsError> = cautiously((input) =>
   Schema.decodeUnknownEffect(Protocol.Settings)(input, { onExcessProperty: "error" }).pipe(
     Effect.mapError(({ message }) => new SettingsError({ message: `Invalid setting: ${message.replace(/\s+/g, " ")}` }))
   )
-
-/** Checks settings and fills in the defaults. Only an invalid policy section is survived. */
-export const resolve = (input: object): Effect.Effect<Protocol.Settings, SettingsError> =>
-  Effect.catch(decode(input), (error) =>
-    Effect.tap(decode({ ...input, policy: cautiousPolicy }), () =>
-      Effect.logError(
-        `${error.message}. Until the policy is fixed: Low risk only, no ReleaseMemory, no capability calls and no cloud.`
-      )
-    )
-  )
+)
 
 export const layer = (settings: typeof Protocol.Settings.Encoded): Layer.Layer<never, SettingsError> =>
   Layer.effect(Settings, resolve(settings))

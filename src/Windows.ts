@@ -18,7 +18,6 @@ import { Settings } from "./Settings.ts"
 /** The phone app polls, so its rows arrive out of order by up to five seconds. */
 const latenessMs = 6000
 const maxEvents = 4096
-const earlyFiringsPerSecond = 8
 
 const OpenWindow = Mutable.struct({
   window_id: Schema.String,
@@ -59,7 +58,10 @@ export class Windows extends Context.Service<
   }
 >()("dipecs/Windows") {}
 
-const summarize = ({ events, foreground_changes }: OpenWindow): ContextSummary => {
+export const summarize = ({
+  events,
+  foreground_changes
+}: Pick<OpenWindow, "events" | "foreground_changes">): ContextSummary => {
   const foreground = new Set<AppId>()
   const notified = new Set<AppId>()
   const labels: Array<Label> = []
@@ -81,10 +83,10 @@ const summarize = ({ events, foreground_changes }: OpenWindow): ContextSummary =
   }
 }
 
-/** Takes one of this second's early firings, if one is left. The last is saved for a trigger that can act. */
-const mayFireEarly = ({ conditions, windows: { early_ms } }: DeviceState, isSuperseded: boolean): boolean => {
+/** Takes one of this second's early firings, if one is left. */
+const mayFireEarly = ({ conditions, windows: { early_ms } }: DeviceState, perSecond: number): boolean => {
   while (conditions.elapsed_ms - (early_ms[0] ?? Infinity) >= 1000) early_ms.shift()
-  if (early_ms.length >= earlyFiringsPerSecond - (isSuperseded ? 1 : 0)) return false
+  if (early_ms.length >= perSecond) return false
   early_ms.push(conditions.elapsed_ms)
   return true
 }
@@ -126,7 +128,11 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
       })
       window.events.push(event)
       if (trigger === "foreground") window.foreground_changes++
-      const fires = trigger !== null && settings.early_firings && mayFireEarly(device, isSuperseded)
+      // The last of a second is saved for a trigger that can act.
+      const fires =
+        trigger !== null &&
+        settings.early_firings &&
+        mayFireEarly(device, settings.early_firings_per_sec - (isSuperseded ? 1 : 0))
       return fires ? fire(device, window, trigger, event.timestamp_ms) : null
     },
 

@@ -1,6 +1,7 @@
 /** `dipecs`: the pipeline and its stages. Importing it starts nothing and loads no Node module. */
 export * as Pipeline from "./Pipeline.ts"
 export * as Settings from "./Settings.ts"
+export { Pause } from "./Pause.ts"
 export * as Lines from "./ingress/Lines.ts"
 
 export * as Ingress from "./ingress/Ingress.ts"

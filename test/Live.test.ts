@@ -81,7 +81,13 @@ it.effect("answers each batch with its counts", () =>
     const { live } = yield* open()
     const row = { ...Rows.foreground(T, "mail"), eventId: "a" }
     const rows = [row, row, "{", { rawEvent: null }, envelope(row, { device_id: "__proto__" })]
-    expect(yield* live.submit(rows)).toEqual({ accepted: 2, repeated: 1, rejected: 1, skipped: 1 })
+    expect(yield* live.submit(rows)).toMatchObject({
+      accepted: 2,
+      repeated: 1,
+      rejected: 1,
+      skipped: 1,
+      errors: [{ kind: "invalid_json" }]
+    })
   })
 )
 

@@ -7,31 +7,34 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Totals } from "../../schema/Trace.ts"
 import * as Pipeline from "../../src/Pipeline.ts"
-import * as Settings from "../../src/Settings.ts"
+import { Settings as InForce } from "../../src/Settings.ts"
 import { Trace } from "../../src/Trace.ts"
 import { CommandError } from "../Failure.ts"
 import * as Files from "../Files.ts"
+import * as Flags from "../Flags.ts"
 import * as EvaluationReport from "../print/EvaluationReport.ts"
 import * as ReplayReport from "../print/ReplayReport.ts"
 import { Scoreboard } from "../print/Scoreboard.ts"
 import { Tally } from "../print/Tally.ts"
 import * as Recording from "../Recording.ts"
+import * as Settings from "../Settings.ts"
 
 const parameters = {
   file: Argument.String("file").pipe(Argument.withDescription("The usage log or recording, or - for stdin")),
   recording: Recording.flags("told by its content"),
-  timezone: Recording.optional(
+  timezone: Flags.optional(
     Flag.String("timezone"),
     "The user's zone, for times in UTC or since 1970, such as Europe/Berlin (default: UTC)"
   ),
-  json: Recording.optional(Flag.Boolean("json"), "Print the figures as JSON")
+  config: Flags.config,
+  json: Flags.json
 }
 
 export const evaluate = Command.make(
   "evaluate",
   parameters,
   Effect.fnUntraced(function* (flags) {
-    const settings = yield* Settings.resolve({ timezone: flags.timezone })
+    const settings = yield* Settings.of(flags.config, { timezone: flags.timezone })
     const input = yield* Files.input(flags.file)
     const scoreboard = new Scoreboard(settings)
     const tally = new Tally()
@@ -40,7 +43,7 @@ export const evaluate = Command.make(
 
     yield* Pipeline.replay(Recording.rows(input, { ...flags.recording, onNote: (note) => notes.push(note) })).pipe(
       Stream.runForEachArray((decisions) => Effect.sync(() => decisions.forEach((each) => scoreboard.add(each)))),
-      Effect.provideService(Settings.Settings, settings),
+      Effect.provideService(InForce, settings),
       Effect.provideService(Trace, {
         write: (records) => Effect.sync(() => tally.add(records.filter(({ type }) => type === "error"))),
         end: (totals) => Effect.asVoid(Deferred.succeed(ended, totals))

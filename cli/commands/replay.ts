@@ -8,38 +8,40 @@ import * as Stream from "effect/Stream"
 import * as NdjsonTrace from "../../layers/trace/NdjsonTrace.ts"
 import type { Summary } from "../../schema/Trace.ts"
 import * as Pipeline from "../../src/Pipeline.ts"
-import * as Settings from "../../src/Settings.ts"
+import { Settings as InForce } from "../../src/Settings.ts"
 import { Trace } from "../../src/Trace.ts"
 import * as Files from "../Files.ts"
+import * as Flags from "../Flags.ts"
 import * as ReplayReport from "../print/ReplayReport.ts"
 import { Tally } from "../print/Tally.ts"
 import * as Recording from "../Recording.ts"
-import { optional } from "../Recording.ts"
+import * as Settings from "../Settings.ts"
 
 const parameters = {
   file: Argument.String("file").pipe(Argument.withDescription("The recording, or - for stdin")),
   recording: Recording.flags("jsonl"),
-  output: optional(
+  output: Flags.optional(
     Flag.String("output").pipe(Flag.withAlias("o"), Flag.withMetavar("FILE")),
     "Write the trace as NDJSON to this file, or - for stdout"
   ),
-  windowSecs: optional(Flag.Finite("window-secs"), "The length of a window (default: 10)"),
-  early: optional(
+  windowSecs: Flags.windowSecs,
+  early: Flags.optional(
     Flag.Boolean("early"),
     "Also decide at once on each trigger (default); --no-early waits for each window"
   ),
-  timezone: optional(
+  timezone: Flags.optional(
     Flag.String("timezone"),
     "The zone of a device that names none, such as Europe/Berlin (default: UTC)"
   ),
-  json: optional(Flag.Boolean("json"), "Print the summary as JSON")
+  config: Flags.config,
+  json: Flags.json
 }
 
 export const replay = Command.make(
   "replay",
   parameters,
   Effect.fnUntraced(function* (flags) {
-    const settings = yield* Settings.resolve({
+    const settings = yield* Settings.of(flags.config, {
       window_secs: flags.windowSecs,
       early_firings: flags.early,
       timezone: flags.timezone
@@ -53,7 +55,7 @@ export const replay = Command.make(
     const rows = Recording.rows(input, { ...flags.recording, format: flags.recording.format ?? "jsonl" })
     yield* Pipeline.replay(rows).pipe(
       Stream.runDrain,
-      Effect.provideService(Settings.Settings, settings),
+      Effect.provideService(InForce, settings),
       Effect.provideService(Trace, {
         write: (records) =>
           Effect.andThen(

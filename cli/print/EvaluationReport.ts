@@ -1,6 +1,7 @@
 /** An evaluation, for a person. */
 import type { Totals } from "../../schema/Trace.ts"
-import { faultSections, lineFates, number, some } from "./ReplayReport.ts"
+import { faultSections, lineFates } from "./ReplayReport.ts"
+import { number, some } from "./Text.ts"
 import type { Evaluation, Hits, Period } from "./Scoreboard.ts"
 import type { Tally } from "./Tally.ts"
 

@@ -1,15 +1,10 @@
 /** The summary of a replay, for a person. */
-import * as Schema from "effect/Schema"
-import { RejectionKind, type Summary, type Totals } from "../../schema/Trace.ts"
+import type { Summary, Totals } from "../../schema/Trace.ts"
+import * as Words from "../../src/explain/Words.ts"
 import type { Counts, Fault, Tally } from "./Tally.ts"
-import * as Words from "./Words.ts"
+import { number, some } from "./Text.ts"
 
 type Row = readonly [count: number, what: string, why?: string]
-
-// Not `toLocaleString`, whose first call takes longer than a small replay.
-export const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
-
-export const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 
 const section = (title: string, rows: ReadonlyArray<Row>): Array<string> => {
   const whatWidth = Math.max(...rows.map(([, what]) => what.length))
@@ -27,18 +22,10 @@ const explained = <Reason extends string>(
 ): Array<Row> =>
   [...groups].flatMap(([what, reasons]) => [...reasons].map(([reason, count]): Row => [count, what, words[reason]]))
 
-const isRejection = Schema.is(RejectionKind)
-
-/** What is wrong, with the field or the backend where that is known. */
-export const describe = ({ first: { backend, field, kind, stage } }: Fault): string => {
-  const culprit = field ?? backend
-  return (isRejection(kind) ? Words.rejections[kind] : `${stage} ${kind}`) + (culprit ? `: ${culprit}` : "")
-}
-
 const faultRow = (fault: Fault): Row => {
   const { count, lines } = fault
   const where = `${count === 1 ? "line" : "lines"} ${lines.join(", ")}${count > lines.length ? ", …" : ""}`
-  return [count, describe(fault), lines.length > 0 ? where : ""]
+  return [count, Words.what(fault.first), lines.length > 0 ? where : ""]
 }
 
 export const lineFates = (totals: Totals): string => {

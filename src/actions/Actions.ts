@@ -32,7 +32,6 @@ export interface Actions {
   readonly cancelRunning: (turn: Turn) => void
 }
 
-const maxRetries = 2
 const retryDelayMs = 250
 
 const deny = (action: Action, reason: DenialReason): void => {
@@ -66,7 +65,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
   const executor = yield* Executor
   const policy = yield* Policy
   const execution = yield* Execution.make
-  const approvalMs = (yield* Settings).policy.approval_mins * 60_000
+  const { action_retries, approval_mins } = (yield* Settings).policy
 
   const supportFor = ({ device }: Turn, { action_type, target, urgency }: Action): Support => {
     if (action_type === "NoOp") return { can: "simulate", risk: "Low" }
@@ -124,7 +123,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       PolicyMemory.startCooldown(device.policy, action, elapsedMs)
       // In a replay nobody is there to answer.
       if (nowMs === null) deny(action, "approval_expired")
-      else firing.expires_ms ??= nowMs + approvalMs
+      else firing.expires_ms ??= nowMs + approval_mins * 60_000
       return undefined
     }
     if (typeof verdict === "string") {
@@ -164,7 +163,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     report(turn, firing, action, "executor", failure.error)
     if (!failure.compensated) report(turn, firing, action, "executor", "compensation_failed")
     if (action.risk !== "Low" || !failure.safe_to_repeat || !failure.compensated) return undefined
-    if (action.retries === maxRetries) return void (action.dead_letter = true)
+    if ((action.retries ?? 0) >= action_retries) return void (action.dead_letter = true)
     action.retries = (action.retries ?? 0) + 1
     advance(action, "retry")
     return judge(turn, firing, action, "retry")

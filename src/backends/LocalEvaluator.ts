@@ -21,12 +21,6 @@ export class LocalEvaluator extends Context.Service<LocalEvaluator, Backend.Loca
   "dipecs/LocalEvaluator"
 ) {}
 
-/** With no app this likely, a window that has a label is worth the cloud's opinion. */
-const sureProbability = 0.4
-
-/** An app likelier than this is not released, however short memory is. */
-const releasableProbability = 0.05
-
 const maxPrewarms = 4
 const maxPrefetches = 8
 
@@ -49,6 +43,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
   const habits = yield* Habits
   const settings = yield* Settings
   const { policy } = settings
+  const { release_probability, sure_probability } = settings.forecast
 
   const prefetchesFor = (app: AppId): Array<SuggestedAction> =>
     Object.entries(settings.file_sets)
@@ -70,7 +65,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
         const [spare] = warm
           .filter(
             ({ app, chance }) =>
-              chance < releasableProbability && !policy.protected_apps.includes(app) && isDue("ReleaseMemory", app)
+              chance < release_probability && !policy.protected_apps.includes(app) && isDue("ReleaseMemory", app)
           )
           .sort((a, b) => a.chance - b.chance)
         if (spare)
@@ -88,7 +83,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
       return Effect.succeed({
         intents,
         forecast: forecast.length > 0 ? forecast : undefined,
-        unsure: (forecast[0]?.probability ?? 0) < sureProbability
+        unsure: (forecast[0]?.probability ?? 0) < sure_probability
       })
     }
   }

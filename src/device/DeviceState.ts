@@ -9,15 +9,17 @@ import { RouteReason } from "../../schema/Route.ts"
 import { StructuredContext } from "../../schema/StructuredContext.ts"
 import { Unsettled } from "../actions/Unsettled.ts"
 import * as HabitState from "../habits/HabitState.ts"
+import * as Score from "../habits/Score.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import * as Router from "../router/Router.ts"
 import * as Windows from "../Windows.ts"
 import * as Conditions from "./Conditions.ts"
 import * as Mutable from "./Mutable.ts"
 import * as RecentRows from "./RecentRows.ts"
+import * as RecentUploads from "./RecentUploads.ts"
 
 /** A firing that waits for a backend. */
-const Unanswered = Schema.Struct({ context: StructuredContext, reason: RouteReason, hold: Schema.NullOr(Hold) })
+export const Unanswered = Schema.Struct({ context: StructuredContext, reason: RouteReason, hold: Schema.NullOr(Hold) })
 export type Unanswered = typeof Unanswered.Type
 
 export const DeviceState = Mutable.struct({
@@ -25,9 +27,12 @@ export const DeviceState = Mutable.struct({
   /** How far the clock of its latest source is ahead of ours. */
   clock_offset_ms: Schema.Finite,
   recent_rows: RecentRows.State,
+  recent_uploads: RecentUploads.State,
   conditions: Conditions.Conditions,
   windows: Windows.State,
   habits: HabitState.HabitState,
+  /** Kept in a live run only. */
+  score: Score.State,
   high_risk: Router.State,
   policy: PolicyMemory.State,
   unanswered: Mutable.array(Unanswered),
@@ -42,9 +47,11 @@ export const initial = (device_id: DeviceId): DeviceState => ({
   device_id,
   clock_offset_ms: 0,
   recent_rows: new RecentRows.RecentRows(),
+  recent_uploads: new Map(),
   conditions: Conditions.initial(),
   windows: Windows.initial(),
   habits: HabitState.initial(),
+  score: Score.initial(),
   high_risk: new Map(),
   policy: PolicyMemory.initial(),
   unanswered: [],

@@ -10,10 +10,11 @@ import type { Actions } from "../actions/Actions.ts"
 import type { Draft } from "../actions/Unsettled.ts"
 import * as RuleBased from "../backends/RuleBased.ts"
 import * as Eager from "../Eager.ts"
+import { Pause } from "../Pause.ts"
 import { Chain } from "../router/Chain.ts"
 import * as Router from "../router/Router.ts"
 import { Settings } from "../Settings.ts"
-import type { Unanswered } from "./DeviceState.ts"
+import type { DeviceView, Unanswered } from "./DeviceState.ts"
 import type { Turn } from "./Turn.ts"
 
 export interface Firing {
@@ -21,15 +22,16 @@ export interface Firing {
   readonly answered: (turn: Turn, firing: Unanswered, result: DecisionBackendResult) => void
 }
 
-/** A live firing acts only this close to its own time. */
-const freshMs = 60_000
-
 /** A recovered firing never acts, so it is not worth a model's time, and may have been sent to one already. */
 const recovered: Router.Routing = { entry: "RuleBased", reason: "recovered", mayEscalate: false }
 
 const unrouted: Router.Routing = { entry: "LocalEvaluator", reason: "router_failed", mayEscalate: false }
 
-const isStale = ({ device, nowMs }: Turn, { at_ms, trigger, window_start_ms }: StructuredContext): boolean => {
+const isStale = (
+  { device, nowMs }: Turn,
+  { at_ms, trigger, window_start_ms }: StructuredContext,
+  freshMs: number
+): boolean => {
   if (nowMs === null) return false
   const sourceNow = nowMs + device.clock_offset_ms
   // A window that was flushed ends in the future, so only its start can show a clock that runs ahead.
@@ -107,9 +109,23 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
     const chain = yield* Chain
     const settings = yield* Settings
 
-    const route: Router.Router["Service"]["route"] = (context, device) => {
+    const { isPaused } = yield* Pause
+
+    const holdNow = (turn: Turn, context: StructuredContext, hold: Hold | null): Hold | null => {
+      if (hold === "recovered") return hold
+      if (isStale(turn, context, settings.policy.stale_secs * 1000)) return "stale"
+      return isPaused() ? "paused" : hold
+    }
+
+    const route = (context: StructuredContext, device: DeviceView, hold: Hold | null): Router.Routing => {
+      if (hold === "recovered") return recovered
       try {
-        return router.route(context, device)
+        const routing = router.route(context, device)
+        // A firing that is too late to act, or paused, is not worth a request.
+        if (hold !== "paused" && hold !== "stale") return routing
+        return routing.entry === "CloudLlm"
+          ? { entry: "LocalEvaluator", reason: hold, mayEscalate: false }
+          : { ...routing, mayEscalate: false }
       } catch {
         return unrouted
       }
@@ -133,14 +149,14 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
       }
       for (const intent of result.batch.intents) Router.rememberRisk(device, intent)
       const decision = draft(turn, firing, result, RuleBased.standingIntents(context, device, settings))
-      actions.propose(turn, decision, context.events, hold !== "recovered" && isStale(turn, context) ? "stale" : hold)
+      actions.propose(turn, decision, context.events, holdNow(turn, context, hold))
     }
 
     return {
       answered,
       fire: (turn, context, hold) => {
         const { device, nowMs, outbox } = turn
-        const routing = hold === "recovered" ? recovered : route(context, device)
+        const routing = route(context, device, holdNow(turn, context, hold))
         const firing = { context, reason: routing.reason, hold }
         const answer = chain.decide(routing, context, device, nowMs !== null)
         const ready = Eager.value(answer)

@@ -4,12 +4,15 @@ import { ActionResult } from "../../schema/Action.ts"
 import { Count } from "../../schema/Primitives.ts"
 import { DecisionBackendResult } from "../../schema/Route.ts"
 import { Arrival } from "../../schema/SanitizedEvent.ts"
+import { UploadPart } from "./RecentUploads.ts"
 
 const firing = { window_id: Schema.String, position: Count }
 
 export const Input = Schema.TaggedUnion({
   /** One batch from one source, with how far that source's clock is ahead of ours. */
-  Events: { arrivals: Schema.Array(Arrival), clock_offset_ms: Schema.Finite },
+  Events: { arrivals: Schema.Array(Arrival), clock_offset_ms: Schema.Finite, part: Schema.optional(UploadPart) },
+  /** History, which teaches the device and is neither decided nor traced. */
+  Learn: { arrivals: Schema.Array(Arrival) },
   /** The wall clock has reached this time, which `Step.dueAt` named. */
   Timer: { due_ms: Schema.Finite },
   /** No more events are coming for now: the open window closes. */

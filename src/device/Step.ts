@@ -6,10 +6,12 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Hold } from "../../schema/Action.ts"
-import type { Arrival, SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import type { Arrival } from "../../schema/SanitizedEvent.ts"
+import type { Trigger } from "../../schema/StructuredContext.ts"
 import * as Actions from "../actions/Actions.ts"
 import type { Executor } from "../actions/Executor.ts"
 import { Habits } from "../habits/Habits.ts"
+import * as Score from "../habits/Score.ts"
 import type { Policy } from "../policy/Policy.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import type { Chain } from "../router/Chain.ts"
@@ -20,13 +22,14 @@ import * as Conditions from "./Conditions.ts"
 import type { DeviceState } from "./DeviceState.ts"
 import * as Firing from "./Firing.ts"
 import type { Input } from "./Input.ts"
-import type { Turn } from "./Turn.ts"
+import * as RecentUploads from "./RecentUploads.ts"
+import type { Outbox, Turn } from "./Turn.ts"
 
 export class Step extends Context.Service<
   Step,
   {
-    /** Returns how many of the input's events were dropped as repeats. */
-    readonly apply: (turn: Turn, input: Input) => number
+    /** Returns those of the input's events that were no repeats. */
+    readonly apply: (turn: Turn, input: Input) => ReadonlyArray<Arrival>
     /** Whether this event would close the open window. */
     readonly closes: (device: DeviceState, arrival: Arrival) => boolean
   }
@@ -43,6 +46,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
   const habits = yield* Habits
   const actions = yield* Actions.make
   const { answered, fire } = yield* Firing.make(actions)
+  const score = Score.observer(yield* Settings)
   const observe = Conditions.observer(yield* Settings)
 
   const close = (turn: Turn, hold: Hold | null): void => {
@@ -50,7 +54,10 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
     if (context !== null) fire(turn, context, hold)
   }
 
-  const learn = ({ device, outbox }: Turn, event: SanitizedEvent): void => {
+  const learn = ({ device, outbox }: Turn, arrival: Arrival): Trigger | null => {
+    const { event } = arrival
+    const trigger = observe(device.conditions, arrival)
+    PolicyMemory.notice(device.policy, event, device.conditions.elapsed_ms)
     try {
       habits.learn(device, event)
     } catch {
@@ -64,6 +71,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
         backend: "LocalEvaluator"
       })
     }
+    return trigger
   }
 
   /** `untilNewest` counts the events from this one to the newest trigger of its batch: what fires before that trigger does not act. */
@@ -72,10 +80,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
     const { event } = arrival
     const hold = untilNewest > 0 ? "superseded" : null
     if (windows.closesBefore(device, event.timestamp_ms)) close(turn, untilNewest === 0 ? "superseded" : hold)
-    const trigger = observe(device.conditions, arrival)
-    learn(turn, event)
-    PolicyMemory.notice(device.policy, event, device.conditions.elapsed_ms)
-    const early = windows.add(turn, event, trigger, hold !== null)
+    const early = windows.add(turn, event, learn(turn, arrival), hold !== null)
     if (early !== null) fire(turn, early, hold)
     if (windows.isFull(device)) close(turn, hold)
   }
@@ -86,16 +91,20 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
     return arrivals.map((arrival) => observe(trial, arrival) !== null).lastIndexOf(true)
   }
 
-  const apply = (turn: Turn, input: Input): number => {
+  const apply = (turn: Turn, input: Input): ReadonlyArray<Arrival> => {
     const { device } = turn
     switch (input._tag) {
       case "Events": {
+        if (input.part && !RecentUploads.admit(device.recent_uploads, input.part)) break
         const fresh = input.arrivals.filter(({ row_digest }) => device.recent_rows.admit(row_digest))
         const newest = newestTrigger(turn, fresh)
         device.clock_offset_ms = input.clock_offset_ms
         fresh.forEach((arrival, index) => take(turn, arrival, newest - index))
-        return input.arrivals.length - fresh.length
+        return fresh
       }
+      case "Learn":
+        for (const arrival of input.arrivals) learn(turn, arrival)
+        break
       case "Timer":
         if ((device.windows.open?.due_ms ?? Infinity) <= input.due_ms) close(turn, null)
         actions.expire(turn, input.due_ms)
@@ -123,11 +132,21 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
         actions.reviewed(turn, input.action_id, input.approved)
         break
     }
-    return 0
+    return []
+  }
+
+  const scoring = (turn: Turn): Turn => {
+    const { device, outbox } = turn
+    const record: Outbox["record"] = (each) => {
+      outbox.record(each)
+      const outcomes = each.type === "decision" ? score(device.score, each) : []
+      if (outcomes.length > 0) outbox.score?.(outcomes)
+    }
+    return { ...turn, outbox: { ...outbox, record } }
   }
 
   return {
-    apply,
+    apply: (turn, input) => apply(turn.nowMs === null ? turn : scoring(turn), input),
     closes: (device, { event, row_digest }) =>
       windows.closesBefore(device, event.timestamp_ms) && !device.recent_rows.has(row_digest)
   }

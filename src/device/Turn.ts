@@ -1,6 +1,7 @@
 /** One application of the step: the device, the time, and where its results go. */
 import type * as Effect from "effect/Effect"
 import type { TraceRecord } from "../../schema/Trace.ts"
+import type { Outcome } from "../habits/Score.ts"
 import type { DeviceState } from "./DeviceState.ts"
 import type { Input } from "./Input.ts"
 
@@ -16,6 +17,8 @@ export interface Act {
 
 export interface Outbox {
   readonly record: (record: TraceRecord) => void
+  /** Takes the switches of app that a live decision settled. */
+  readonly score?: (outcomes: ReadonlyArray<Outcome>) => void
   /** Takes work that may start at once. */
   readonly ask: (work: Work) => void
   /** Takes acts that are to run one after another. */

@@ -30,8 +30,8 @@ export const HabitState = Mutable.struct({
   /** The device's elapsed time and its local time, at the last change. */
   now_ms: Count,
   local_ms: Schema.Int,
-  /** By slot. */
-  apps: Mutable.array(App),
+  /** By slot. A forgotten app leaves its slot null. */
+  apps: Mutable.array(Schema.NullOr(App)),
   /** The slot of the app last opened. */
   current: Schema.Int,
   is_on_screen: Schema.Boolean,
@@ -71,13 +71,24 @@ export const initial = (): HabitState => ({
   weights: Weights.make(Weights.shared.size)
 })
 
-export const slotOf = ({ apps }: HabitState, id: AppId): number => apps.findIndex((app) => app.id === id)
+export const slotOf = ({ apps }: HabitState, id: AppId): number => apps.findIndex((app) => app?.id === id)
+
+const vacate = (habits: HabitState, slot: number): void => {
+  habits.apps[slot] = null
+  habits.others = habits.others.filter((other) => other !== slot)
+  if (habits.current === slot) habits.current = Tallies.none
+  Tallies.forget(habits.tallies, slot)
+}
+
+export const forget = (habits: HabitState, id: AppId): void => {
+  if (slotOf(habits, id) !== Tallies.none) vacate(habits, slotOf(habits, id))
+  habits.revision++
+}
 
 /** Gives a new app a slot, as the last of `others`. */
 export const admit = (habits: HabitState, id: AppId): number => {
-  const isFull = habits.apps.length === maxApps
-  const slot = isFull ? (habits.others.pop() ?? 0) : habits.apps.length
-  if (isFull) Tallies.forget(habits.tallies, slot)
+  if (habits.apps.length === maxApps && !habits.apps.includes(null)) vacate(habits, habits.others.at(-1) ?? 0)
+  const slot = habits.apps.includes(null) ? habits.apps.indexOf(null) : habits.apps.length
   habits.apps[slot] = {
     id,
     left_ms: habits.now_ms,

@@ -49,7 +49,7 @@ const enterScreen = (habits: HabitState): void => {
 
 const countResponses = ({ apps }: HabitState, chosen: number, nowMs: number): void =>
   apps.forEach((app, slot) => {
-    if (app.notified_ms === null) return
+    if (app?.notified_ms == null) return
     const weight = Signals.promptWeight(nowMs - app.notified_ms)
     const keep = 1 - (1 - promptKeep) * weight
     app.prompts = app.prompts * keep + weight
@@ -59,12 +59,14 @@ const countResponses = ({ apps }: HabitState, chosen: number, nowMs: number): vo
 export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
   const settings = yield* Settings
   const isShell = Shells.matcher(settings)
+  const coldMs = settings.forecast.cold_after_mins * 60_000
   const model = new Model()
 
   const openCold = ({ habits, policy }: DeviceState, slot: number): void => {
     const { keep, maxApps, situation } = Signals.coldOpenings
     Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
-    const excess = habits.prewarm_excess + policy.prewarms - habits.prewarms - settings.prewarms_per_cold_launch
+    const excess =
+      habits.prewarm_excess + policy.prewarms - habits.prewarms - settings.forecast.prewarms_per_cold_launch
     habits.prewarm_excess = Math.min(Math.max(excess, -Outlook.bar.maxExcess), 2 * Outlook.bar.maxExcess)
     habits.prewarms = policy.prewarms
   }
@@ -79,7 +81,7 @@ export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
       Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
     countResponses(habits, slot, conditions.elapsed_ms)
     const app = habits.apps[slot]
-    if (app?.was_opened && conditions.elapsed_ms - app.left_ms > Outlook.coldMs) openCold(device, slot)
+    if (app?.was_opened && conditions.elapsed_ms - app.left_ms > coldMs) openCold(device, slot)
     return slot
   }
 
@@ -139,7 +141,7 @@ export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
     }
   }
 
-  const read = Outlook.reader(model)
+  const read = Outlook.reader(model, coldMs)
   return { learn, outlook: ({ habits }) => read(habits) }
 })
 

@@ -61,7 +61,7 @@ export class Model {
         gradients[signal] = (gradients[signal] ?? 0) + error * (values[at] ?? 0)
       }
       const app = apps[slot]
-      if (app === undefined || Math.abs(error) < negligibleError) return
+      if (!app || Math.abs(error) < negligibleError) return
       Weights.nudge(
         app.weights,
         Weights.ofApp.byAge + Signals.ageStep(now_ms - app.left_ms),
@@ -107,7 +107,7 @@ export class Model {
       Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * others.length
     others.forEach((slot, rank) => {
       const app = apps[slot]
-      if (app === undefined) return
+      if (!app) return
       const at = slot * signalCount
       const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) / total)
       values[at + overall] = log(share * others.length)
@@ -150,7 +150,7 @@ export class Model {
     for (let rank = 0; rank < others.length; rank++) {
       const slot = others[rank] ?? 0
       const app = apps[slot]
-      if (app === undefined) continue
+      if (!app) continue
       let score =
         Weights.read(app.weights, Weights.ofApp.byAge + Signals.ageStep(now_ms - app.left_ms)) +
         Weights.read(app.weights, byHour) +

@@ -7,9 +7,6 @@ import type { Model } from "./Model.ts"
 import * as Signals from "./Signals.ts"
 import * as Tallies from "./Tallies.ts"
 
-/** An app that has been off the screen for this long has probably left memory. */
-export const coldMs = 30 * 60_000
-
 export interface Prospect {
   readonly app: AppId
   readonly chance: number
@@ -33,7 +30,7 @@ const reasonOfSignal = Signals.all.map(({ reason }) => Signals.reasons.indexOf(r
 
 const rounded = (probability: number): number => Math.round(probability * 1000) / 1000
 
-export const reader = (model: Model): ((habits: HabitState) => Outlook) => {
+export const reader = (model: Model, coldMs: number): ((habits: HabitState) => Outlook) => {
   const evidence = new Float64Array(Signals.reasons.length)
   const coldCounts = new Float64Array(maxApps)
 

@@ -10,13 +10,14 @@ import { AppId, Count } from "../../schema/Primitives.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
-import { coldMs } from "./Outlook.ts"
 import * as Shells from "./Shells.ts"
 
 /** A pre-warm that comes later than this before a launch saves nothing. */
 const leadMs = 500
+/** Fixed, so that scores under different settings compare. */
+const coldMs = 30 * 60_000
 const dayMs = 86_400_000
-const maxApps = 1024
+const maxApps = 256
 const maxWarmed = 1024
 /** Two full windows of early firings. */
 const maxPending = 8192
@@ -114,11 +115,29 @@ const open = ({ apps }: State, id: AppId, atMs: number): void => {
   if (apps.length > maxApps) apps.pop()
 }
 
+export const forget = (score: State, app: AppId): void => {
+  const isOther = (named: string): boolean => named !== app && named !== `pkg:${app}`
+  if (score.apps[0]?.id === app) score.is_on_screen = false
+  score.apps = score.apps.filter(({ id }) => isOther(id))
+  score.forecast = score.forecast.filter(isOther)
+  score.warmed = score.warmed.filter(({ target }) => isOther(target))
+  score.pending = score.pending.map((each) => ({
+    ...each,
+    forecast: each.forecast.filter(isOther),
+    warmed: each.warmed.filter(isOther)
+  }))
+}
+
+/** A decision is recorded again when one of its requests for approval is settled. */
+const isRecordedAgain = ({ actions }: Decision): boolean =>
+  actions.some(({ state, states }) => state !== "AwaitingApproval" && states.includes("AwaitingApproval"))
+
 /** Makes the function that takes in a device's next decision, and returns the switches that it settles. */
 export const observer = (settings: Settings): ((score: State, decision: Decision) => Array<Outcome>) => {
   const isShell = Shells.matcher(settings)
   return (score, decision) => {
     const outcomes: Array<Outcome> = []
+    if (isRecordedAgain(decision)) return outcomes
     hold(score, decision)
     if (decision.firing === "early") return outcomes
     // What lies far ahead was decided before the clock was set back, and must not wait for its time.

@@ -8,6 +8,7 @@ import type * as SchemaIssue from "effect/SchemaIssue"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import { type RawEvent, variants } from "../../schema/RawEvent.ts"
 import { AppRow, CollectorEnvelope, collectorVersion } from "../../schema/Row.ts"
+import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import type { RejectionKind } from "../../schema/Trace.ts"
 import type { SourceTier } from "../../schema/Vocabulary.ts"
 import * as Decoder from "../Decoder.ts"
@@ -21,7 +22,18 @@ interface Origin {
   readonly timezone: string | null | undefined
 }
 
+/** A row of events that passed the air gap before. No data can pass for one. */
+export class Sanitized {
+  readonly _tag = "Sanitized"
+  readonly arrivals: ReadonlyArray<Arrival>
+
+  constructor(arrivals: ReadonlyArray<Arrival>) {
+    this.arrivals = arrivals
+  }
+}
+
 export type Reading =
+  | Sanitized
   | { readonly _tag: "Event"; readonly event: RawEvent; readonly origin: Origin }
   | { readonly _tag: "Blank" | "Skipped" }
   | { readonly _tag: "Rejected"; readonly kind: RejectionKind; readonly field?: string }
@@ -91,6 +103,7 @@ export const make = (): Ingress["Service"] => {
   }
 
   const readValue = (value: unknown): Reading => {
+    if (value instanceof Sanitized) return value
     if (!Predicate.isObject(value)) return rejected("not_a_row")
     if (value.rawEvent !== undefined) return readAppRow(value)
     if (value.schema_version === collectorVersion) return readEnvelope(value)

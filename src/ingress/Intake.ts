@@ -24,56 +24,58 @@ export const isArrival = (item: Arrival | ErrorRecord): item is Arrival => "even
 /** Rows that name no device belong to the one given. */
 export type Reader = (rows: ReadonlyArray<unknown>, defaultDevice?: DeviceId) => Batch
 
-/** A reader for one source, whose lines it counts. */
-export const make: Effect.Effect<Reader, never, Ingress | AirGap> = Effect.gen(function* () {
-  const ingress = yield* Ingress
-  const airGap = yield* AirGap
-  const offsetOf = UtcOffsets.make()
-  let line = 0
-  let lastGoodMs: number | null = null
+/** A reader for one source, whose lines it counts on from `line`. */
+export const make: (source?: string, line?: number) => Effect.Effect<Reader, never, Ingress | AirGap> =
+  Effect.fnUntraced(function* (source, line = 0) {
+    const ingress = yield* Ingress
+    const airGap = yield* AirGap
+    const offsetOf = UtcOffsets.make()
+    let lastGoodMs: number | null = null
 
-  const rejection = (stage: ErrorRecord["stage"], kind: string, field?: string): ErrorRecord => ({
-    type: "error",
-    stage,
-    kind,
-    timestamp_ms: lastGoodMs,
-    line,
-    ...(field !== undefined && { field })
-  })
+    const rejection = (stage: ErrorRecord["stage"], kind: string, field?: string): ErrorRecord => ({
+      type: "error",
+      stage,
+      kind,
+      timestamp_ms: lastGoodMs,
+      source,
+      line,
+      ...(field !== undefined && { field })
+    })
 
-  return (rows, defaultDevice = localDevice) => {
-    const items: Array<Arrival | ErrorRecord> = []
-    let skipped = 0
-    for (const row of rows) {
-      line++
-      let stage: ErrorRecord["stage"] = "ingress"
-      try {
-        const reading = ingress.read(row)
-        if (reading._tag === "Skipped") skipped++
-        if (reading._tag === "Rejected") items.push(rejection(stage, reading.kind, reading.field))
-        if (reading._tag !== "Event") continue
-        stage = "airgap"
-        const { device, rowId, tier, timezone } = reading.origin
-        const event = airGap.sanitize(reading.event, tier)
-        lastGoodMs = event.timestamp_ms
-        items.push({
-          device_id: device ?? defaultDevice,
-          row_digest: RecentRows.digest(String(rowId ?? "")),
-          utc_offset_min: timezone ? offsetOf(timezone, event.timestamp_ms) : null,
-          event
-        })
-      } catch {
-        // What was thrown may quote the row, so it is dropped with it.
-        items.push(rejection(stage, "defect"))
+    return (rows, defaultDevice = localDevice) => {
+      const items: Array<Arrival | ErrorRecord> = []
+      let skipped = 0
+      for (const row of rows) {
+        line++
+        let stage: ErrorRecord["stage"] = "ingress"
+        try {
+          const reading = ingress.read(row)
+          if (reading._tag === "Skipped") skipped++
+          if (reading._tag === "Rejected") items.push(rejection(stage, reading.kind, reading.field))
+          if (reading._tag === "Sanitized") for (const arrival of reading.arrivals) items.push(arrival)
+          if (reading._tag !== "Event") continue
+          stage = "airgap"
+          const { device, rowId, tier, timezone } = reading.origin
+          const event = airGap.sanitize(reading.event, tier)
+          lastGoodMs = event.timestamp_ms
+          items.push({
+            device_id: device ?? defaultDevice,
+            row_digest: RecentRows.digest(String(rowId ?? "")),
+            utc_offset_min: timezone ? offsetOf(timezone, event.timestamp_ms) : null,
+            event
+          })
+        } catch {
+          // What was thrown may quote the row, so it is dropped with it.
+          items.push(rejection(stage, "defect"))
+        }
       }
+      return { items, skipped }
     }
-    return { items, skipped }
-  }
-})
+  })
 
 /** One batch for each chunk of rows. */
 export const batches = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<Batch, E, R | Ingress | AirGap> =>
-  Stream.unwrap(Effect.map(make, (take) => Stream.map(Stream.chunks(rows), (chunk) => take(chunk))))
+  Stream.unwrap(Effect.map(make(), (take) => Stream.map(Stream.chunks(rows), (chunk) => take(chunk))))
 
 /** The rejection of an event whose device would be one more than `max_devices`. */
 export const tooManyDevices = ({ event }: Arrival): ErrorRecord => ({

@@ -17,6 +17,11 @@ export class Splitter {
   /** The unfinished line. Past the limit its parts are dropped and only its size grows. */
   #parts: Array<Uint8Array> = []
   #size = 0
+  readonly #maxBytes: number
+
+  constructor(maxBytes: number = maxLineBytes) {
+    this.#maxBytes = maxBytes
+  }
 
   /** The lines that this chunk completes. */
   push(chunk: Uint8Array): Array<Line> {
@@ -32,6 +37,11 @@ export class Splitter {
     return lines
   }
 
+  /** How many bytes of an unfinished line have been pushed. */
+  get held(): number {
+    return this.#size
+  }
+
   /** The last line, if no line end followed it. */
   end(): Array<Line> {
     return this.#size === 0 ? [] : [this.#finish(new Uint8Array())]
@@ -39,7 +49,7 @@ export class Splitter {
 
   #hold(bytes: Uint8Array): void {
     this.#size += bytes.length
-    if (this.#size > maxLineBytes + 1) this.#parts = []
+    if (this.#size > this.#maxBytes + 1) this.#parts = []
     else if (bytes.length > 0) this.#parts.push(bytes.slice())
   }
 
@@ -54,15 +64,15 @@ export class Splitter {
   // Line by line, because one wide character would make the text of a whole chunk two bytes a character.
   #decode(bytes: Uint8Array): Line {
     const length = bytes[bytes.length - 1] === CR ? bytes.length - 1 : bytes.length
-    return length > maxLineBytes ? tooLong : this.#decoder.decode(bytes)
+    return length > this.#maxBytes ? tooLong : this.#decoder.decode(bytes)
   }
 }
 
 /** The lines of a UTF-8 byte stream, ready to be used as rows. */
-export const split = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<Line, E, R> =>
+export const split = <E, R>(bytes: Stream.Stream<Uint8Array, E, R>, maxBytes?: number): Stream.Stream<Line, E, R> =>
   Stream.mapAccum(
     bytes,
-    () => new Splitter(),
+    () => new Splitter(maxBytes),
     (splitter, chunk) => [splitter, splitter.push(chunk)],
     { onHalt: (splitter) => splitter.end() }
   )

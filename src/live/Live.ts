@@ -9,67 +9,68 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
+import * as FiberHandle from "effect/FiberHandle"
 import * as FiberSet from "effect/FiberSet"
+import * as Latch from "effect/Latch"
 import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
+import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
+import { maxErrorsShown, type Queues, type Receipt } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import type { DeviceState } from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
+import type { UploadPart } from "../device/RecentUploads.ts"
 import { Step } from "../device/Step.ts"
 import type { Work } from "../device/Turn.ts"
 import * as Intake from "../ingress/Intake.ts"
-import { Keeper, KeeperError, type Position } from "../Keeper.ts"
+import { guarded, Keeper, KeeperError, logFailure } from "../Keeper.ts"
 import { isDecision, Trace } from "../Trace.ts"
+import { Ledger } from "./Ledger.ts"
+import { isAtRest } from "./Recovery.ts"
 import * as Residents from "./Residents.ts"
 import { Round } from "./Round.ts"
-
-export interface Receipt {
-  readonly accepted: number
-  readonly repeated: number
-  readonly rejected: number
-  readonly skipped: number
-}
 
 export interface Origin {
   /** How far the source's clock is ahead of ours. */
   readonly clockOffsetMs?: number | undefined
   /** Where the batch ends in its source. It is kept together with the batch. */
-  readonly position?: Position | undefined
+  readonly position?: { readonly source: string; readonly cursor: string } | undefined
+  /** A part of an upload that was taken before is a repeat, whatever its rows' ids. */
+  readonly part?: UploadPart | undefined
 }
 
 export interface Live {
-  /** Returns once the batch is applied and kept. Interrupting it does not cut the batch short. */
-  readonly submit: (batch: Intake.Batch, origin?: Origin) => Effect.Effect<Receipt, KeeperError>
+  /** Returns once the batch is applied and kept. It is asked for in its turn, and from then on an interruption does not cut it short. */
+  readonly submit: (batch: () => Intake.Batch, origin?: Origin) => Effect.Effect<Receipt, KeeperError>
   /** A person's answer on an action that is `AwaitingApproval`. It does nothing to any other. */
   readonly review: (device: DeviceId, actionId: string, approved: boolean) => Effect.Effect<void, KeeperError>
+  /**
+   * Runs work that changes what the keeper holds. First windows are closed, requests for approval
+   * expire and all is kept; batches wait meanwhile, and devices are loaded anew afterwards.
+   */
+  readonly aside: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E | KeeperError>
+  readonly activity: () => {
+    readonly devices: number
+    readonly queues: Omit<Queues, "Collecting">
+    readonly failure: KeeperError | null
+  }
   /** Closes every open window, waits for the work in flight, and ends `decisions`. */
   readonly finish: Effect.Effect<void>
   /** For one consumer. While it falls behind, the pipeline waits. */
   readonly decisions: Stream.Stream<Decision>
 }
 
+type Kept = Exit.Exit<void, KeeperError>
+
 /** Does its part of a round, and returns what to do once the round's fate is known. */
-type Errand = (round: Round) => Effect.Effect<(kept: Exit.Exit<void, KeeperError>) => Effect.Effect<unknown>>
+type Errand = (round: Round) => Effect.Effect<(kept: Kept) => Effect.Effect<unknown>>
 
 const waitingErrands = 256
 const bufferedDecisions = 1024
-const keeperTimeoutMs = 30_000
-
-const logUnkept = (error: KeeperError): Effect.Effect<void> =>
-  Effect.logError(`dipecs could not keep its state: ${error.message}`)
-
-/** However a keeper goes wrong, the loop goes on. */
-const guarded = <A>(effect: () => Effect.Effect<A, KeeperError>): Effect.Effect<A, KeeperError> =>
-  Effect.suspend(effect).pipe(
-    Effect.timeoutOrElse({
-      duration: keeperTimeoutMs,
-      orElse: () => Effect.fail(new KeeperError({ message: "it timed out" }))
-    }),
-    Effect.catchDefect((cause) => Effect.fail(new KeeperError({ message: String(cause), cause })))
-  )
+const retryMs = 1000
 
 export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scope> = Effect.gen(function* () {
   const step = yield* Step
@@ -79,19 +80,34 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const decisions = yield* Queue.bounded<Decision, Cause.Done>(bufferedDecisions)
   const inFlight = yield* FiberSet.make<unknown, never>()
   const fork = yield* FiberSet.runtime(inFlight)()
+  const retry = yield* FiberHandle.make()
   const residents = yield* Residents.make((id, timer) => Effect.sync(() => follow(id, [Effect.succeed(timer)])))
+  const ledger = new Ledger(keeper)
+  const isOpen = yield* Latch.make(true)
+  const oneAside = yield* Semaphore.make(1)
   let isFinishing = false
 
-  const inRound = Effect.fnUntraced(function* <A>(work: (round: Round) => Effect.Effect<A, KeeperError>) {
-    const reply = yield* Deferred.make<A, KeeperError>()
+  /** Both functions run in the loop: `work` before the round is committed, and `settle` after. */
+  const inRound = Effect.fnUntraced(function* <A, B, E>(
+    work: (round: Round) => Effect.Effect<A, KeeperError>,
+    settle: (kept: Kept, result: A) => Effect.Effect<B, E>
+  ) {
+    const reply = yield* Deferred.make<B, E | KeeperError>()
     yield* Queue.offer(inbox, (round) =>
       Effect.map(
         Effect.exit(Effect.suspend(() => work(round))),
-        (own) => (kept) => Deferred.complete(reply, Effect.andThen(kept, own))
+        (own) => (kept) =>
+          Deferred.complete(
+            reply,
+            Effect.flatMap(own, (result) => settle(kept, result))
+          )
       )
     )
     return yield* Deferred.await(reply)
   })
+
+  const onceKept = (work: (round: Round) => Effect.Effect<unknown, KeeperError>): Effect.Effect<void, KeeperError> =>
+    inRound(work, (kept) => kept)
 
   const find = (round: Round, id: DeviceId): Effect.Effect<DeviceState | undefined, KeeperError> => {
     const resident = residents.all.get(id)
@@ -106,13 +122,13 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
           timestamp_ms: null,
           device_id: id
         })
-        return logUnkept(error)
+        return logFailure(error)
       })
     )
   }
 
   const send = (id: DeviceId, input: Input): Effect.Effect<void, KeeperError> =>
-    inRound((round) => Effect.map(find(round, id), (device) => void (device && round.apply(device, input))))
+    onceKept((round) => Effect.map(find(round, id), (device) => device && round.apply(device, input)))
 
   /** Runs work beside the loop, one after another, and applies what each returns. The loop logs what it cannot keep. */
   const follow = (id: DeviceId, works: ReadonlyArray<Work>): void => {
@@ -121,42 +137,48 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   }
 
   const take = Effect.fnUntraced(function* (round: Round, { items, skipped }: Intake.Batch, origin: Origin) {
+    if (ledger.refusal) return yield* ledger.refusal
     const byDevice = new Map<DeviceId, Array<Arrival>>()
-    for (const item of items) if (Intake.isArrival(item)) byDevice.set(item.device_id, [])
+    for (const item of items)
+      if (Intake.isArrival(item) && !byDevice.has(item.device_id)) byDevice.set(item.device_id, [])
     // Every device is found before any is changed, so that a batch is applied whole or not at all.
     for (const id of byDevice.keys()) if (!(yield* find(round, id)) && !residents.isFull()) residents.create(id)
-    const rejected = items.flatMap((item) => {
+    const errors = items.flatMap((item) => {
       if (!Intake.isArrival(item)) return [item]
       byDevice.get(item.device_id)?.push(item)
       return residents.all.has(item.device_id) ? [] : [Intake.tooManyDevices(item)]
     })
-    for (const record of rejected) round.records.push(record)
+    for (const record of errors) round.records.push(record)
     const clock_offset_ms = Number.isFinite(origin.clockOffsetMs) ? Number(origin.clockOffsetMs) : 0
-    let repeated = 0
+    let accepted = 0
     for (const [id, arrivals] of byDevice) {
       const device = residents.all.get(id)
-      if (device) repeated += round.apply(device, { _tag: "Events", arrivals, clock_offset_ms })
+      if (device) accepted += round.apply(device, { _tag: "Events", arrivals, clock_offset_ms, part: origin.part })
     }
-    if (origin.position) round.positions.push(origin.position)
-    return { accepted: items.length - rejected.length - repeated, repeated, rejected: rejected.length, skipped }
+    if (origin.position) round.positions.set(origin.position.source, origin.position.cursor)
+    const rejected = errors.length
+    return {
+      accepted,
+      repeated: items.length - rejected - accepted,
+      rejected,
+      skipped,
+      errors: errors.slice(0, maxErrorsShown)
+    }
   })
 
-  let wasKept = true
   const loop = Effect.gen(function* () {
     const errands = yield* Queue.takeAll(inbox)
     const round = new Round(step, yield* Clock.currentTimeMillis, (id, work) => follow(id, [work]))
     const replies = yield* Effect.forEach(errands, (errand) => errand(round))
-    const kept = yield* guarded(() => keeper.keep(round)).pipe(
-      Effect.tapError((error) => (wasKept ? logUnkept(error) : Effect.void)),
-      Effect.exit
-    )
-    wasKept = Exit.isSuccess(kept)
+    const kept = yield* ledger.commit(round, isFinishing || !isOpen.isOpen())
     // An action that is not on record could run again after a crash, so it does not run at all.
     for (const [id, acts] of round.acts)
       follow(
         id,
-        acts.map(({ run, unrecorded }) => (wasKept ? run : Effect.succeed(unrecorded)))
+        acts.map(({ run, unrecorded }) => (Exit.isSuccess(kept) ? run : Effect.succeed(unrecorded)))
       )
+    if (Exit.isFailure(kept) && !isFinishing)
+      yield* FiberHandle.run(retry, Effect.delay(Effect.ignore(onceKept(() => Effect.void)), retryMs))
     for (const device of round.devices.keys()) yield* residents.rearm(device, round.nowMs)
     if (round.records.length > 0) {
       yield* Effect.suspend(() => trace.write(round.records)).pipe(
@@ -167,11 +189,10 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     yield* Effect.forEach(replies, (reply) => reply(kept), { discard: true })
   })
 
-  const sendToAll = (input: Input): Effect.Effect<void> =>
-    inRound((round) => Effect.sync(() => residents.all.forEach((device) => round.apply(device, input)))).pipe(
-      Effect.ignore,
-      Effect.andThen(FiberSet.awaitEmpty(inFlight))
-    )
+  const sendToBusy = (input: Input): Effect.Effect<void> =>
+    onceKept((round) =>
+      Effect.sync(() => residents.all.forEach((device) => isAtRest(device) || round.apply(device, input)))
+    ).pipe(Effect.ignore, Effect.andThen(FiberSet.awaitEmpty(inFlight)))
 
   yield* Effect.forkScoped(Effect.forever(loop))
   // When the scope closes, nobody waits for slow work: it is cut off, and the devices are brought to rest as after a crash.
@@ -180,30 +201,70 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
       isFinishing = true
       yield* Queue.shutdown(decisions)
       yield* FiberSet.clear(inFlight)
-      yield* sendToAll({ _tag: "Resume" })
+      yield* sendToBusy({ _tag: "Resume" })
     })
   )
   yield* guarded(() => keeper.unfinished).pipe(
-    Effect.flatMap((ids) => inRound((round) => Effect.forEach(ids, (id) => Effect.ignore(find(round, id))))),
-    Effect.catch(logUnkept)
+    Effect.tapError(logFailure),
+    Effect.flatMap((ids) => onceKept((round) => Effect.forEach(ids, (id) => Effect.ignore(find(round, id))))),
+    Effect.ignore
   )
+
+  const endOfTime: Input = { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }
 
   return {
     submit: (batch, origin = {}) =>
-      Effect.suspend(() =>
-        isFinishing
-          ? Effect.fail(new KeeperError({ message: "the pipeline has finished" }))
-          : inRound((round) => take(round, batch, origin))
+      isOpen.whenOpen(
+        Effect.suspend(() =>
+          isFinishing
+            ? Effect.fail(new KeeperError({ message: "the pipeline has finished" }))
+            : inRound(
+                (round) => take(round, batch(), origin),
+                (kept, taken) =>
+                  Effect.mapBoth(kept, {
+                    onSuccess: () => taken,
+                    onFailure: ({ message }) => new KeeperError({ message, taken })
+                  })
+              )
+        )
       ),
-    review: (id, action_id, approved) => send(id, { _tag: "Reviewed", action_id, approved }),
+    review: (id, action_id, approved) => isOpen.whenOpen(send(id, { _tag: "Reviewed", action_id, approved })),
+    aside: (work) =>
+      isOpen.close.pipe(
+        // Twice, because a window that closes may ask for approval.
+        Effect.andThen(sendToBusy(endOfTime)),
+        Effect.andThen(sendToBusy(endOfTime)),
+        Effect.andThen(
+          inRound(
+            () => Effect.void,
+            (kept) => Effect.andThen(kept, Effect.ensuring(work, residents.clear))
+          )
+        ),
+        Effect.ensuring(isOpen.open),
+        Effect.uninterruptible,
+        oneAside.withPermits(1)
+      ),
+    activity: () => ({
+      devices: residents.all.size,
+      queues: {
+        Sanitizing: Queue.sizeUnsafe(inbox),
+        ...residents.workInHand(),
+        Recording: ledger.failure ? ledger.unkept : 0
+      },
+      failure: ledger.failure
+    }),
     finish: Effect.gen(function* () {
       isFinishing = true
-      yield* sendToAll({ _tag: "Flush" })
+      yield* sendToBusy({ _tag: "Flush" })
       yield* Queue.end(decisions)
     }),
     decisions: Stream.fromQueue(decisions)
   }
 })
+
+/** Submits a batch of a source that cannot send it again: while it is not taken, the source waits. */
+export const insist = (submit: Effect.Effect<Receipt, KeeperError>): Effect.Effect<Receipt> =>
+  Effect.catch(submit, ({ taken }) => (taken ? Effect.succeed(taken) : Effect.delay(insist(submit), retryMs)))
 
 /** Runs until the batches end. A source that fails is flushed first, so that its last window is not lost. */
 export const run = <E, R>(
@@ -212,7 +273,7 @@ export const run = <E, R>(
   Stream.unwrap(
     Effect.gen(function* () {
       const live = yield* make
-      const feeding = yield* Stream.runForEach(batches, (batch) => Effect.ignore(live.submit(batch))).pipe(
+      const feeding = yield* Stream.runForEach(batches, (batch) => insist(live.submit(() => batch))).pipe(
         Effect.exit,
         Effect.tap(() => live.finish),
         Effect.forkScoped

@@ -2,13 +2,14 @@
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import type * as Scope from "effect/Scope"
+import type { Queues } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as DeviceState from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
 import * as Step from "../device/Step.ts"
-import type { Outbox } from "../device/Turn.ts"
 import { Keeper, type KeeperError } from "../Keeper.ts"
 import { Settings } from "../Settings.ts"
+import { restore } from "./Recovery.ts"
 
 export interface Residents {
   readonly all: ReadonlyMap<DeviceId, DeviceState.DeviceState>
@@ -16,12 +17,11 @@ export interface Residents {
   /** Brings a device back from the keeper, as it stood after its last kept input. */
   readonly load: (id: DeviceId) => Effect.Effect<DeviceState.DeviceState | undefined, KeeperError>
   readonly create: (id: DeviceId) => DeviceState.DeviceState
+  readonly clear: Effect.Effect<void>
+  readonly workInHand: () => Omit<Queues, "Collecting" | "Sanitizing" | "Recording">
   /** Sets the device's timer for what is next due, so that an idle one has none. */
   readonly rearm: (device: DeviceState.DeviceState, nowMs: number) => Effect.Effect<unknown>
 }
-
-/** What a journalled input once caused was recorded and started then. */
-const nowhere: Outbox = { record: () => {}, ask: () => {}, act: () => {} }
 
 export const make: (
   ring: (id: DeviceId, timer: Input) => Effect.Effect<void>
@@ -42,12 +42,21 @@ export const make: (
     all,
     isFull: () => all.size >= max_devices,
     create: (id) => admit(DeviceState.initial(id)),
-    load: (id) =>
-      Effect.map(keeper.load(id), (kept) => {
-        if (kept === null) return undefined
-        for (const { input, nowMs } of kept.journal) step.apply({ device: kept.device, nowMs, outbox: nowhere }, input)
-        return admit(kept.device)
-      }),
+    load: (id) => Effect.map(keeper.load(id), (kept) => (kept === null ? undefined : admit(restore(step, kept)))),
+    clear: Effect.andThen(
+      FiberMap.clear(timers),
+      Effect.sync(() => all.clear())
+    ),
+    workInHand: () => {
+      const devices = [...all.values()]
+      const actions = devices.flatMap(({ unsettled }) => unsettled.flatMap(({ decision }) => decision.actions))
+      return {
+        Aggregating: devices.filter(({ windows }) => windows.open !== null).length,
+        Inferring: devices.flatMap(({ unanswered }) => unanswered).length,
+        Evaluating: actions.filter(({ state }) => state === "AwaitingApproval").length,
+        Executing: actions.filter(({ state }) => state === "Executing").length
+      }
+    },
     rearm: (device, nowMs) => {
       const due_ms = Step.dueAt(device)
       if (due_ms === armed.get(device)) return Effect.void

@@ -5,12 +5,21 @@ import type { DeviceState } from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
 import type { Step } from "../device/Step.ts"
 import type { Act, Outbox, Work } from "../device/Turn.ts"
-import type { Applied, Commit, Position } from "../Keeper.ts"
+import type { Outcome } from "../habits/Score.ts"
+import type { Commit } from "../Keeper.ts"
+import type { Applied } from "./Recovery.ts"
+
+export const append = <K, V>(lists: Map<K, Array<V>>, key: K, items: ReadonlyArray<V>): void => {
+  const list = lists.get(key) ?? []
+  for (const item of items) list.push(item)
+  lists.set(key, list)
+}
 
 export class Round implements Commit {
   readonly devices = new Map<DeviceState, Array<Applied>>()
   readonly records: Array<TraceRecord> = []
-  readonly positions: Array<Position> = []
+  readonly outcomes = new Map<DeviceId, Array<Outcome>>()
+  readonly positions = new Map<string, string>()
   /** Each firing's actions, in the order in which they are to run. */
   readonly acts: Array<readonly [DeviceId, ReadonlyArray<Act>]> = []
   readonly nowMs: number
@@ -23,18 +32,17 @@ export class Round implements Commit {
     this.#ask = ask
   }
 
-  /** Returns how many of the input's events were repeats. */
+  /** Returns how many of the input's events were new. Only those are journalled. */
   apply(device: DeviceState, input: Input): number {
     const { nowMs } = this
     const outbox: Outbox = {
       record: (record) => this.records.push(record),
+      score: (outcomes) => append(this.outcomes, device.device_id, outcomes),
       ask: (work) => this.#ask(device.device_id, work),
       act: (acts) => this.acts.push([device.device_id, acts])
     }
-    const repeats = this.#step.apply({ device, nowMs, outbox }, input)
-    const journal = this.devices.get(device) ?? []
-    journal.push({ input, nowMs })
-    this.devices.set(device, journal)
-    return repeats
+    const arrivals = this.#step.apply({ device, nowMs, outbox }, input)
+    append(this.devices, device, [{ input: input._tag === "Events" ? { ...input, arrivals } : input, nowMs }])
+    return arrivals.length
   }
 }

@@ -32,6 +32,11 @@ export const notice = (memory: State, event: SanitizedEvent, now: number): void 
   if ("app" in event && event.kind !== "ProcessResource") Mutable.stamp(memory.shown, event.app, now, maxApps)
 }
 
+export const forget = ({ allowed, shown }: State, app: AppId): void => {
+  shown.delete(app)
+  for (const key of allowed.keys()) if (key.endsWith(` pkg:${app}`)) allowed.delete(key)
+}
+
 export const isCooling = (memory: Readonly<State>, action: Aim, now: number, settings: Settings): boolean =>
   now - (memory.allowed.get(keyOf(action)) ?? -Infinity) < settings.policy.cooldown_mins * minuteMs
 

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import type { Breaker } from "../../schema/Daemon.ts"
 import type { DecisionBackendResult, DecisionRoute } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import { CloudLlm } from "../backends/CloudLlm.ts"
@@ -24,6 +25,7 @@ export class Chain extends Context.Service<
       device: DeviceView,
       isLive: boolean
     ) => Effect.Effect<DecisionBackendResult>
+    readonly breakers: Effect.Effect<ReadonlyArray<Breaker>>
   }
 >()("dipecs/Chain") {}
 
@@ -32,24 +34,22 @@ type Backends = CloudLlm | LocalEvaluator | RuleBased
 const local = { isLocal: true, deadlineMs: 250, callsInFlight: 256, backoffMs: 0 }
 
 export const make: Effect.Effect<Chain["Service"], never, Backends | Scope.Scope> = Effect.gen(function* () {
-  const { cloud } = yield* Settings
+  const { cloud_llm } = yield* Settings
   const [cloudLlm, localEvaluator, ruleBased] = yield* Effect.all([CloudLlm, LocalEvaluator, RuleBased])
 
   const specs: ReadonlyArray<Link.Spec> = [
     {
       name: "CloudLlm",
       isLocal: false,
-      deadlineMs: cloud.deadline_secs * 1000,
-      callsInFlight: cloud.calls_in_flight,
+      deadlineMs: cloud_llm.deadline_secs * 1000,
+      callsInFlight: cloud_llm.calls_in_flight,
       backoffMs: 500,
       decide: (context) => cloudLlm.decide(context)
     },
     { name: "LocalEvaluator", ...local, decide: (context, device) => localEvaluator.decide(context, device) },
     { name: "RuleBased", ...local, decide: (context, device) => ruleBased.decide(context, device) }
   ]
-  const links = yield* Effect.forEach(specs, (spec) =>
-    Effect.map(Link.make(spec), (ask) => ({ route: spec.name, ask }))
-  )
+  const links = yield* Effect.forEach(specs, Link.make)
   const indexOf = (route: DecisionRoute): number => links.findIndex((link) => link.route === route)
 
   const from = (index: number, question: Link.Question, mayEscalate: boolean): Effect.Effect<DecisionBackendResult> => {
@@ -68,6 +68,12 @@ export const make: Effect.Effect<Chain["Service"], never, Backends | Scope.Scope
   }
 
   return {
+    breakers: Effect.forEach(links, ({ breaker, route }) =>
+      Effect.map(breaker, (state) => ({
+        backend: route,
+        state: route === "CloudLlm" && cloudLlm.availability?.() === "not_configured" ? "not_configured" : state
+      }))
+    ),
     decide: ({ entry, mayEscalate }, context, device, isLive) =>
       from(indexOf(entry), { context, device, isLive, attempts: [] }, mayEscalate)
   }

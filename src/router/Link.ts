@@ -15,6 +15,7 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
+import type { Breaker } from "../../schema/Daemon.ts"
 import { IntentBatch } from "../../schema/Intent.ts"
 import type { Attempt, BackendFailure, DecisionRoute } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
@@ -23,6 +24,7 @@ import * as Decoder from "../Decoder.ts"
 import * as Conditions from "../device/Conditions.ts"
 import type { DeviceView } from "../device/DeviceState.ts"
 import * as Eager from "../Eager.ts"
+import { Settings } from "../Settings.ts"
 import * as Stopwatch from "../Stopwatch.ts"
 
 export interface Spec extends Backend.LocalBackend<Backend.BackendError> {
@@ -43,8 +45,12 @@ export interface Question {
   readonly attempts: Array<Attempt>
 }
 
-/** Returns an `Exit` when a healthy backend answers at once. */
-export type Link = (question: Question) => Effect.Effect<IntentBatch | null>
+export interface Link {
+  readonly route: DecisionRoute
+  /** Returns an `Exit` when a healthy backend answers at once. */
+  readonly ask: (question: Question) => Effect.Effect<IntentBatch | null>
+  readonly breaker: Effect.Effect<Breaker["state"]>
+}
 
 /** How often each failure is tried again within a firing. */
 const retries: Readonly<Record<BackendFailure, number>> = {
@@ -57,9 +63,9 @@ const retries: Readonly<Record<BackendFailure, number>> = {
   defect: 0
 }
 
-/** Opens at five failures in a row, and when half of the last ten calls failed. */
-const breaking = { threshold: 0.5, size: 10, minimumCalls: 5 }
-const breakerOpenMs = 30_000
+/** The breaker judges the last ten calls, from five on. */
+const breaking = { size: 10, minimumCalls: 5 }
+const breakerStates = { Closed: "closed", Open: "open", HalfOpen: "probing" } as const
 
 const Failure = Schema.Struct(Backend.errorFields)
 type Failure = typeof Failure.Type
@@ -86,10 +92,11 @@ const stoppedAt = (clock: Clock.Clock, ms: number): Clock.Clock =>
 export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Effect.fnUntraced(function* (spec) {
   const backend = spec.name
   const clock = yield* Clock.Clock
+  const { failure_share, open_secs } = (yield* Settings).breaker
   const slots = yield* Semaphore.make(spec.callsInFlight)
   const breaker = yield* CircuitBreaker.make({
-    tripPolicy: CircuitBreaker.rate(breaking),
-    openDuration: breakerOpenMs
+    tripPolicy: CircuitBreaker.rate({ ...breaking, threshold: failure_share }),
+    openDuration: open_secs * 1000
   }).pipe(Effect.provide(CircuitBreaker.layerStoreMemory(), { local: true }))
   const decode = Decoder.compile(IntentBatch)
   /** Successes that the breaker must still see before it has forgotten the last failure. */
@@ -167,7 +174,7 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
 
   // The guards cost several times what a local answer does, and an instant answer from a backend
   // with no recent failure gives none of them anything to do.
-  return (question) => {
+  const ask: Link["ask"] = (question) => {
     if (!spec.isLocal || suspicion > 0) return guarded(question)
     const latencyUs = Stopwatch.start(clock)
     const reply = call(question)
@@ -175,5 +182,11 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
     if (batch === undefined) return guarded(question, reply)
     question.attempts.push({ backend, outcome: "answered", latency_us: latencyUs() })
     return Effect.succeed(batch)
+  }
+
+  return {
+    route: backend,
+    ask,
+    breaker: Effect.orDie(Effect.map(breaker.state(backend), ({ _tag }) => breakerStates[_tag]))
   }
 })

@@ -104,7 +104,7 @@ it.effect("pre-warms less on a smaller budget", () =>
   Effect.gen(function* () {
     const count = (budget) =>
       Effect.map(
-        replay(person(6000, 2), settings({ prewarms_per_cold_launch: budget })),
+        replay(person(6000, 2), settings({ forecast: { prewarms_per_cold_launch: budget } })),
         (trace) => done(trace, "PreWarmProcess").length
       )
     expect(yield* count(1)).toBeLessThan(0.7 * (yield* count(3)))

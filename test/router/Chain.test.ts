@@ -180,7 +180,7 @@ it.effect("moves on when no cloud slot is free", () =>
   Effect.gen(function* () {
     const { live, trace } = yield* open(
       cloud(new ScriptedBackend(Effect.never)),
-      settings({ cloud: { calls_in_flight: 1 } })
+      settings({ cloud_llm: { calls_in_flight: 1 } })
     )
     yield* closeWindow(live)
     yield* closeWindow(live)

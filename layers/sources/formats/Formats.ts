@@ -1,4 +1,4 @@
-/** The formats of recordings. Each but the first is loaded when it is used, so that none slows the start of a command. */
+/** The formats of recordings. Each but `jsonl` is loaded when it is used, so that none slows the start of a command. */
 import * as Bytes from "effect/Bytes"
 import * as Effect from "effect/Effect"
 import * as Pull from "effect/Pull"
@@ -13,8 +13,11 @@ interface Entry {
   readonly load: () => Promise<{ readonly read: Format }>
 }
 
+const jsonl: Format = (bytes) => Lines.split(bytes)
+
 const table = {
-  jsonl: { sign: /^[ \t[]*\{\s*"/m, load: async () => ({ read: Lines.split }) },
+  trace: { sign: /^\W*"type":"(?:decision|error)"/, load: () => import("./StoredTrace.ts") },
+  jsonl: { sign: /^[ \t[]*\{\s*"/m, load: async () => ({ read: jsonl }) },
   csv: { sign: /^/, load: () => import("./csv/UsageLog.ts") }
 } satisfies Record<string, Entry>
 

@@ -1,0 +1,64 @@
+/** What the commands do with a data folder, whether or not a daemon runs on it. This module is loaded on demand. */
+import * as Effect from "effect/Effect"
+import type * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import type { SqlClient } from "effect/sql/SqlClient"
+import * as Client from "../layers/api/Client.ts"
+import * as Operations from "../layers/api/Operations.ts"
+import * as Daemon from "../layers/daemon/Daemon.ts"
+import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import type { Space } from "../layers/store/Space.ts"
+import * as Tokens from "../layers/store/Tokens.ts"
+import type { Status } from "../schema/Daemon.ts"
+import type { Place } from "./Flags.ts"
+import * as Settings from "./Settings.ts"
+
+export * as Records from "../layers/store/Records.ts"
+
+interface Failure {
+  readonly message: string
+}
+
+type Task<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
+
+const find = ({
+  config,
+  dataDir
+}: Place): Task<readonly [DataFolder, Effect.Success<ReturnType<typeof Settings.of>>]> =>
+  Effect.map(Settings.of(config, { data_dir: dataDir }), (settings) => [new DataFolder(settings.data_dir), settings])
+
+/** Reads the store beside the daemon, which it does not hold up. */
+export const read = <A, R>(
+  place: Place,
+  work: Effect.Effect<A, Failure, R>
+): Effect.Effect<A, Failure, Exclude<R, SqlClient | Space> | FileSystem.FileSystem> =>
+  Effect.flatMap(find(place), ([folder]) => Effect.provide(work, folder.store))
+
+/** Asks the daemon, or else becomes one, without sources, for as long as it takes. */
+export const operate: <A>(
+  place: Place,
+  work: (operations: Operations.Operations<Failure>) => Effect.Effect<A, Failure>,
+  options?: { readonly mayCreate: boolean }
+) => Task<A> = Effect.fnUntraced(function* (place, work, options) {
+  const [folder, config] = yield* find(place)
+  const client = yield* Client.connect(folder)
+  if (client) return yield* work(client)
+  if (!options?.mayCreate) yield* folder.mustExist
+  const own = Layer.provide(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore)
+  return yield* Effect.provide(Effect.flatMap(Operations.make, work), own)
+})
+
+const unused: Omit<Status, "daemon"> = {
+  paused: false,
+  store: { bytes: 0, oldest_ms: null, newest_ms: null, dead_letters: 0 },
+  accuracy: null
+}
+
+export const status: (place: Place) => Task<Status & { readonly data_dir: string; readonly url: string | null }> =
+  Effect.fnUntraced(function* (place) {
+    const [folder] = yield* find(place)
+    const client = yield* Client.connect(folder)
+    if (client) return { ...(yield* client.status()), data_dir: folder.path, url: folder.address?.url ?? null }
+    const stored = folder.hasStore ? yield* Effect.provide(Daemon.storedStatus, folder.store) : unused
+    return { daemon: null, ...stored, data_dir: folder.path, url: null }
+  })

@@ -1,0 +1,48 @@
+/** The daemon as a process: its composition, what it says at the start, and its signals. This module is loaded on demand. */
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import type * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import * as Server from "../layers/api/Server.ts"
+import * as Configuration from "../layers/config/Configuration.ts"
+import * as Daemon from "../layers/daemon/Daemon.ts"
+import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import * as Sources from "../layers/sources/Sources.ts"
+import * as Tokens from "../layers/store/Tokens.ts"
+import * as Banner from "./print/Banner.ts"
+
+const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.Daemon | FileSystem.FileSystem> =>
+  Effect.gen(function* () {
+    const { config, file } = yield* Configuration.load(given)
+    yield* (yield* Daemon.Daemon).configure(config)
+    yield* Effect.logInfo(`Reloaded the settings${file ? ` of ${file}` : ""}. May: ${Banner.powers(config)}`)
+  }).pipe(Effect.catch(({ message }) => Effect.logError(`${message}. The settings stay as they were.`)))
+
+export const run: (
+  given: Configuration.Given
+) => Effect.Effect<void, { readonly message: string }, FileSystem.FileSystem> = Effect.fnUntraced(function* (given) {
+  // A signal is how a daemon is meant to end, and a log that cannot be written is no reason to.
+  process.exitCode = 0
+  process.stderr.on("error", () => {})
+  const { config, file } = yield* Configuration.load(given)
+  const sources = yield* Sources.parse(config.sources)
+  const folder = new DataFolder(config.data_dir)
+  const services = yield* Layer.build(
+    Layer.provideMerge(Layer.merge(Daemon.layer(config, sources), Tokens.layer), folder.ownStore)
+  )
+
+  yield* Effect.gen(function* () {
+    const daemon = yield* Daemon.Daemon
+    const token = config.api_token || (yield* folder.generatedToken)
+    const url = yield* Server.serve(config.port, token)
+    const fork = yield* FiberSet.makeRuntime<Daemon.Daemon | FileSystem.FileSystem>()
+    process.on("SIGHUP", () => fork(reload(given)))
+    yield* folder.announce({ url, pid: process.pid, token })
+    const { paused } = yield* daemon.status
+    process.stderr.write(
+      Banner.render({ config, file, sources, url, paused, tokenFile: config.api_token ? null : folder.tokenFile })
+    )
+    yield* Effect.forEach(Configuration.strayVariables(), (complaint) => Effect.logWarning(complaint))
+    yield* Effect.ensuring(daemon.run, daemon.finish)
+  }).pipe(Effect.provideContext(services))
+}, Effect.scoped)

@@ -1,0 +1,6 @@
+/** The modules that are loaded on demand, so that no command pays for another's libraries. */
+import * as Effect from "effect/Effect"
+
+export const folder = Effect.promise(() => import("./Folder.ts"))
+export const sources = Effect.promise(() => import("../layers/sources/Sources.ts"))
+export const foreground = Effect.promise(() => import("./Foreground.ts"))

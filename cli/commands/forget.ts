@@ -1,0 +1,63 @@
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Prompt from "effect/cli/Prompt"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import type { Selection } from "../../schema/Daemon.ts"
+import { CommandError } from "../Failure.ts"
+import * as Flags from "../Flags.ts"
+import * as Lazy from "../Lazy.ts"
+import { moment, some } from "../print/Text.ts"
+
+const parameters = {
+  selection: Flags.scope,
+  all: Flags.optional(Flag.Boolean("all"), "Everything, which is also what no other flag means"),
+  yes: Flags.optional(Flag.withAlias(Flag.Boolean("yes"), "y"), "Do not ask first"),
+  json: Flags.json,
+  place: Flags.place
+}
+
+const inWords = ({ app, device, since_ms, until_ms }: Selection): string =>
+  [
+    "everything",
+    app && `about ${app}`,
+    device && `of device ${device}`,
+    since_ms !== undefined && `since ${moment(since_ms)}`,
+    until_ms !== undefined && `before ${moment(until_ms)}`
+  ]
+    .filter(Boolean)
+    .join(" ")
+
+export const forget = Command.make(
+  "forget",
+  parameters,
+  Effect.fnUntraced(function* ({ all, json, place, selection, yes }) {
+    const what = inWords(selection)
+    if (!yes && !process.stdin.isTTY)
+      return yield* new CommandError({ message: `Add --yes to forget ${what}. It cannot be undone.` })
+    if (
+      !yes &&
+      !(yield* Effect.orElseSucceed(
+        Prompt.run(Prompt.Confirm({ message: `Forget ${what}? It cannot be undone.` })),
+        () => false
+      ))
+    )
+      return yield* new CommandError({ message: "Nothing was forgotten." })
+    const payload = { ...selection, all: all ?? what === "everything" }
+    const forgotten = yield* (yield* Lazy.folder).operate(place, (operations) => operations.forget({ payload }))
+    yield* Console.log(
+      json
+        ? JSON.stringify(forgotten)
+        : `Forgot ${what}: ${some(forgotten.events, "stored event")}, and what was learned.`
+    )
+  })
+).pipe(
+  Command.withDescription(
+    "Remove an app, a device, a time or everything, from the store's files and from what was learned"
+  ),
+  Command.withExamples([
+    { command: "dipecs forget --app org.example.diary", description: "One app, on every device" },
+    { command: "dipecs forget --since 2h", description: "The last two hours" },
+    { command: "dipecs forget --yes", description: "Everything, without asking" }
+  ])
+)

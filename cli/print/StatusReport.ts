@@ -1,0 +1,69 @@
+/** `dipecs status`, for a person. */
+import type { Accuracy, SourceStatus, Status } from "../../schema/Daemon.ts"
+import { labelled, moment, number, some, under } from "./Text.ts"
+
+type Lines = Array<readonly [string, string]>
+
+const ofSource = (source: SourceStatus): string => {
+  const { detail, name, restarts, state } = source
+  const counts = (["accepted", "repeated", "rejected", "skipped"] as const).filter(
+    (fate) => fate === "accepted" || source[fate] > 0
+  )
+  const how = detail ? (state === "waiting" ? `waiting for ${detail}` : `${state} (${detail})`) : state
+  return `${name}: ${[how, ...counts.map((fate) => `${number(source[fate])} ${fate}`), ...(restarts ? [some(restarts, "restart")] : [])].join(", ")}`
+}
+
+const ofDaemon = (
+  { breakers, devices, pid, queues, sources, started_ms, state }: NonNullable<Status["daemon"]>,
+  url: string | null
+): Lines => [
+  ["Daemon", `running since ${moment(started_ms)}, pid ${pid}, at ${url}`],
+  ["Pipeline", `${state}, with ${some(devices, "device")}`],
+  [
+    "Queues",
+    Object.entries(queues)
+      .map(([stage, count]) => `${stage} ${number(count)}`)
+      .join(", ")
+  ],
+  ...under("Sources", sources.map(ofSource)),
+  ["Breakers", breakers.map((breaker) => `${breaker.backend} ${breaker.state.replace("_", " ")}`).join(", ")]
+]
+
+const ofAccuracy = (accuracy: Accuracy | null): Array<string> => {
+  if (accuracy === null) return ["no switch of app to score in the last week"]
+  const { cold_launches, covered, hit_at_1, hit_at_3, previous_app, prewarms, switches } = accuracy
+  return [
+    `right ${hit_at_1}% of the time, and among the first three ${hit_at_3}%, over the last week's ${number(switches)} switches`,
+    `"back to the previous app" would be right ${previous_app}%`,
+    `${number(covered)} of ${number(cold_launches)} cold launches were pre-warmed in time, with ${some(prewarms, "pre-warm")}`
+  ]
+}
+
+export const render = ({
+  accuracy,
+  daemon,
+  data_dir,
+  paused,
+  store,
+  url
+}: Status & { data_dir: string; url: string | null }): string => {
+  const span =
+    store.oldest_ms === null
+      ? "no records"
+      : `records from ${moment(store.oldest_ms)} to ${moment(store.newest_ms ?? 0)}`
+  const failure =
+    daemon?.store_failure &&
+    `FAILING: ${daemon.store_failure}. Decisions go on and wait in memory; no action runs, and uploads get 503.`
+  return labelled([
+    ...(daemon ? ofDaemon(daemon, url) : under("Daemon", ["not running"])),
+    ...under("Paused", paused ? ["no action runs and no cloud model is asked, until dipecs resume"] : []),
+    ...under("Forecast", ofAccuracy(accuracy)),
+    ...under("Store", [
+      `${data_dir}: ${(store.bytes / 2 ** 20).toFixed(1)} MB, ${span}`,
+      ...(failure ? [failure] : []),
+      ...(store.dead_letters > 0
+        ? [`${some(store.dead_letters, "dead letter")}: see dipecs traces --dead-letters`]
+        : [])
+    ])
+  ])
+}

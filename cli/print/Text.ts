@@ -1,0 +1,23 @@
+/** Numbers, times and tables for a person. Times are in this machine's zone. */
+
+// Not `toLocaleString`, whose first call takes longer than a small replay.
+export const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
+
+export const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
+
+const local = (ms: number): string =>
+  new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, -5)
+
+export const moment = (ms: number): string => local(ms).replace("T", " ")
+
+export const clock = (ms: number): string => local(ms).slice(-8)
+
+/** Labels in one column and texts in the next. */
+export const labelled = (lines: ReadonlyArray<readonly [string, string]>, indent: string = ""): string => {
+  const width = Math.max(...lines.map(([label]) => label.length))
+  return lines.map(([label, text]) => `${indent}${label.padEnd(width)}  ${text}`).join("\n")
+}
+
+/** Several texts under one label. */
+export const under = (label: string, texts: ReadonlyArray<string>): Array<readonly [string, string]> =>
+  texts.map((text, index) => [index === 0 ? label : "", text])

@@ -1,0 +1,50 @@
+/** What an administrator can do to a data folder. The API serves these, and a command runs them itself when no daemon does. */
+import * as Effect from "effect/Effect"
+import { BadRequest, Unavailable } from "../../schema/Api.ts"
+import type { Forgotten, Selection, Token } from "../../schema/Daemon.ts"
+import { Daemon } from "../daemon/Daemon.ts"
+import { Tokens } from "../store/Tokens.ts"
+
+/** Shaped like the client that is derived from the API, so that either fits. */
+export interface Operations<E = BadRequest | Unavailable> {
+  readonly pause: () => Effect.Effect<void, E>
+  readonly resume: () => Effect.Effect<void, E>
+  readonly forget: (request: { readonly payload: Selection }) => Effect.Effect<Forgotten, E>
+  readonly tokens: () => Effect.Effect<ReadonlyArray<Token>, E>
+  readonly issueToken: (request: {
+    readonly payload: Omit<Token, "issued_ms">
+  }) => Effect.Effect<Token & { readonly secret: string }, E>
+  readonly revokeToken: (request: { readonly params: { readonly name: string } }) => Effect.Effect<void, E>
+}
+
+export const unavailable =
+  (what: string) =>
+  <A, R>(effect: Effect.Effect<A, { readonly message: string }, R>): Effect.Effect<A, Unavailable, R> =>
+    Effect.mapError(effect, ({ message }) => new Unavailable({ message: `${what}: ${message}`, retry_after_secs: 5 }))
+
+const refuse = (message: string): Effect.Effect<never, BadRequest> => Effect.fail(new BadRequest({ message }))
+
+export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.gen(function* () {
+  const daemon = yield* Daemon
+  const tokens = yield* Tokens
+  const unstored = unavailable("It could not be stored")
+  return {
+    pause: () => unavailable("Paused, but only until a restart")(daemon.setPaused(true)),
+    resume: () => unavailable("Resumed, but only until a restart")(daemon.setPaused(false)),
+    forget: ({ payload: { all = false, ...selection } }) =>
+      all === Object.values(selection).some((value) => value !== undefined)
+        ? refuse("Say what to forget: an app, a device or a time, or else all.")
+        : unavailable("Forgetting did not finish")(daemon.forget(selection)),
+    tokens: () => Effect.sync(tokens.all),
+    issueToken: ({ payload: { name, scopes } }) =>
+      Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>
+        token
+          ? Effect.succeed(token)
+          : refuse(`There is a token named ${name} already. Revoke it, or choose another name.`)
+      ),
+    revokeToken: ({ params: { name } }) =>
+      Effect.flatMap(unstored(tokens.revoke(name)), (wasThere) =>
+        wasThere ? Effect.void : refuse(`There is no token named ${name}.`)
+      )
+  }
+})

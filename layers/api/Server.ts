@@ -1,0 +1,120 @@
+/** Serves the API on loopback. */
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as Effect from "effect/Effect"
+import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
+import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
+import * as OpenApi from "effect/http-api/OpenApi"
+import * as HttpRouter from "effect/http/HttpRouter"
+import * as HttpServer from "effect/http/HttpServer"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import type { SqlClient } from "effect/sql/SqlClient"
+import * as Stream from "effect/Stream"
+import { createServer } from "node:http"
+import { Api, BadRequest, Caller, Wellformed } from "../../schema/Api.ts"
+import { defaultPort } from "../../schema/Config.ts"
+import { Daemon } from "../daemon/Daemon.ts"
+import * as Records from "../store/Records.ts"
+import { from } from "../store/StoreError.ts"
+import type { Tokens } from "../store/Tokens.ts"
+import * as Guard from "./Guard.ts"
+import * as Operations from "./Operations.ts"
+import * as Uploads from "./Uploads.ts"
+
+export class ListenError extends Schema.TaggedError<ListenError>()("ListenError", { message: Schema.String }) {}
+
+const host = "127.0.0.1"
+const maxConnections = 1024
+const keepAliveMs = 15_000
+
+// Records are sent as the JSON that they are stored as: encoding them again would only cost time.
+const guarded = HttpApiBuilder.group(
+  Api,
+  "daemon",
+  Effect.fnUntraced(function* (handlers) {
+    const daemon = yield* Daemon
+    const store = yield* Effect.context<SqlClient>()
+    const upload = yield* Uploads.make
+    const unreadable = Operations.unavailable("The store could not be read")
+    return handlers
+      .handleRaw("upload", ({ query, request }) => upload(request, query.device))
+      .handleAll({
+        ...(yield* Operations.make),
+        status: () => unreadable(daemon.status),
+        openApi: () => Effect.sync(() => OpenApi.fromApi(Api)),
+        traces: ({ query }) =>
+          Records.page(query, query.after, query.limit).pipe(
+            Effect.map(
+              ({ bodies, hasMore, next }) => `{"records":[${bodies.join()}],"next":${next},"has_more":${hasMore}}`
+            ),
+            Effect.map((json) => HttpServerResponse.text(json, { contentType: "application/json" })),
+            Effect.provideContext(store),
+            unreadable
+          ),
+        decisions: Effect.fnUntraced(function* ({ query: { device } }) {
+          const caller = yield* Caller
+          const events = (yield* daemon.decisions).pipe(
+            Stream.filter(({ device_id }) => device === undefined || device_id === device),
+            Stream.mapArray(
+              (decisions) => [decisions.map((decision) => `data: ${JSON.stringify(decision)}\n\n`).join("")] as const
+            ),
+            Stream.merge(Stream.as(Stream.tick(keepAliveMs), ":\n\n"), { haltStrategy: "left" }),
+            Stream.takeWhile(() => !caller.isRevoked()),
+            Stream.encodeText
+          )
+          return HttpServerResponse.stream(events, {
+            contentType: "text/event-stream",
+            headers: { "cache-control": "no-store" }
+          })
+        })
+      })
+  })
+)
+
+const open = HttpApiBuilder.group(Api, "open", (handlers) =>
+  handlers.handle("health", () => Effect.succeed({ status: "ok" }))
+)
+
+const wellformed = HttpApiMiddleware.layerSchemaErrorTransform(Wellformed, ({ cause, kind }) =>
+  Effect.fail(new BadRequest({ message: `${kind}: ${cause.message.replace(/\s+/g, " ")}` }))
+)
+
+const listen = (port: number): Effect.Effect<HttpServer.HttpServer["Service"], ListenError, Scope.Scope> =>
+  Effect.gen(function* () {
+    // An upload has a time limit of its own, which answers with the cause.
+    const server = createServer({
+      headersTimeout: 10_000,
+      requestTimeout: 3_700_000,
+      connectionsCheckingInterval: 10_000
+    })
+    server.maxConnections = maxConnections
+    const listening = yield* NodeHttpServer.make(() => server, { host, port, gracefulShutdownTimeout: 200 })
+    yield* Effect.addFinalizer(() => Effect.sync(() => server.closeAllConnections()))
+    return listening
+  }).pipe(
+    Effect.mapError(
+      (error) =>
+        new ListenError({ message: `Cannot serve on port ${port}: ${from(error).message}. Name another --port.` })
+    )
+  )
+
+/** Returns its URL. A second daemon, on another folder, takes any free port in place of the default one. */
+export const serve: (
+  port: number,
+  apiToken: string
+) => Effect.Effect<string, ListenError, Daemon | Tokens | SqlClient | Scope.Scope> = Effect.fnUntraced(
+  function* (port, apiToken) {
+    const server = yield* Effect.catch(listen(port), (error) => (port === defaultPort ? listen(0) : Effect.fail(error)))
+    const routes = HttpApiBuilder.layer(Api).pipe(
+      Layer.provide([guarded, open]),
+      Layer.provide([Guard.layer(apiToken), wellformed])
+    )
+    yield* HttpRouter.serve(routes, { disableLogger: true, disableListenLog: true }).pipe(
+      Layer.provide([Layer.succeed(HttpServer.HttpServer, server), NodeHttpServer.layerHttpServices]),
+      Layer.build
+    )
+    return HttpServer.formatAddress(server.address)
+  }
+)

@@ -1,0 +1,126 @@
+/**
+ * `POST /v1/events`. A body is read whole, so that one past a limit changes nothing, and is then
+ * taken a batch at a time, so that a large one keeps no other device waiting.
+ */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as Predicate from "effect/Predicate"
+import * as Stream from "effect/Stream"
+import { createHash } from "node:crypto"
+import { BadRequest, Forbidden, TooLarge, TooMany, TooSlow, type Unavailable } from "../../schema/Api.ts"
+import { maxErrorsShown, type Receipt } from "../../schema/Daemon.ts"
+import type { DeviceId } from "../../schema/Primitives.ts"
+import * as Intake from "../../src/ingress/Intake.ts"
+import * as Lines from "../../src/ingress/Lines.ts"
+import { Daemon } from "../daemon/Daemon.ts"
+import { rowsPerBatch } from "../sources/Source.ts"
+import * as Sources from "../sources/Sources.ts"
+import { unavailable } from "./Operations.ts"
+import { Rates } from "./Rates.ts"
+
+type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailable
+
+/** How many of the largest uploads may be in memory at once. An ordinary one is never refused for their sake. */
+const largeUploads = 4
+const ordinaryBytes = 256 * 1024
+
+const nothing: Receipt = { accepted: 0, repeated: 0, rejected: 0, skipped: 0, errors: [] }
+
+const sum = (a: Receipt, b: Receipt): Receipt => ({
+  accepted: a.accepted + b.accepted,
+  repeated: a.repeated + b.repeated,
+  rejected: a.rejected + b.rejected,
+  skipped: a.skipped + b.skipped,
+  errors: [...a.errors, ...b.errors].slice(0, maxErrorsShown)
+})
+
+/** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
+const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Stream.Stream<unknown, BadRequest> =>
+  Effect.try({
+    try: (): unknown => JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))),
+    catch: () =>
+      new BadRequest({ message: "The body is not JSON. For one row a line, send Content-Type: application/x-ndjson." })
+  }).pipe(
+    Effect.map((body) => [Predicate.hasProperty(body, "events") ? body.events : body].flat()),
+    Stream.fromArrayEffect
+  )
+
+export const make: Effect.Effect<
+  (request: HttpServerRequest, device: DeviceId | undefined) => Effect.Effect<Receipt, Refusal>,
+  never,
+  Daemon
+> = Effect.gen(function* () {
+  const daemon = yield* Daemon
+  const inlet = daemon.inletOf(Sources.http)
+  const rates = new Rates()
+  let buffered = 0
+
+  const receive = Effect.fnUntraced(function* ({ headers, stream }: HttpServerRequest) {
+    const { max_upload_mb, upload_timeout_secs } = daemon.config().http
+    const maxBytes = max_upload_mb * 2 ** 20
+    const tooLarge = (): TooLarge =>
+      new TooLarge({ message: `An upload holds at most ${max_upload_mb} MiB (http.max_upload_mb). Send it in parts.` })
+    if (Number(headers["content-length"]) > maxBytes) return yield* tooLarge()
+    if ((headers["content-encoding"] ?? "identity") !== "identity")
+      return yield* new BadRequest({ message: "Send the body uncompressed." })
+    const chunks: Array<Uint8Array> = []
+    let size = 0
+    yield* Effect.addFinalizer(() => Effect.sync(() => (buffered -= size)))
+    yield* stream.pipe(
+      Stream.mapError(() => new BadRequest({ message: "The body was cut short." })),
+      Stream.runForEach((chunk): Effect.Effect<void, TooLarge | TooMany> => {
+        chunks.push(chunk)
+        size += chunk.length
+        buffered += chunk.length
+        if (size > maxBytes) return Effect.fail(tooLarge())
+        if (size <= ordinaryBytes || buffered <= largeUploads * maxBytes) return Effect.void
+        return Effect.fail(new TooMany({ message: "Too many large uploads at once.", retry_after_secs: 2 }))
+      }),
+      Effect.timeoutOrElse({
+        duration: upload_timeout_secs * 1000,
+        orElse: () =>
+          Effect.fail(
+            new TooSlow({ message: `The body took over ${upload_timeout_secs} s (http.upload_timeout_secs).` })
+          )
+      })
+    )
+    return chunks
+  })
+
+  /** An upload that was let in is taken whole, however far over the rate it goes. The device's next one waits for that. */
+  const charge = Effect.fnUntraced(function* ({ items }: Intake.Batch, isFirst: boolean) {
+    const devices = items.filter(Intake.isArrival).map(({ device_id }) => device_id)
+    const perSec = daemon.config().http.max_events_per_sec
+    const nowMs = (yield* Clock.Clock).monotonicTimeNanosUnsafe() / 1_000_000n
+    const waitMs = isFirst ? rates.waitMs(devices, Number(nowMs)) : 0
+    if (waitMs === 0) return rates.charge(devices, perSec, Number(nowMs))
+    const message = `A device may send ${perSec} events a second (http.max_events_per_sec).`
+    return yield* new TooMany({ message, retry_after_secs: Math.ceil(waitMs / 1000) })
+  })
+
+  return Effect.fnUntraced(function* (request, device) {
+    if (inlet === undefined)
+      return yield* new Forbidden({ message: "This daemon takes no uploads. Start it with --source http." })
+    const chunks = yield* receive(request)
+    const upload = chunks
+      .reduce((hash, chunk) => hash.update(chunk), createHash("sha256"))
+      .digest()
+      .readUIntBE(0, 6)
+    const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "")
+    const rows = isJson ? rowsOfJson(chunks) : Lines.split(Stream.rechunk(Stream.fromArray(chunks), 1))
+    const read = yield* inlet.reader()
+    let receipt = nothing
+    let index = 0
+    yield* Stream.runForEachArray(
+      Stream.rechunk(rows, rowsPerBatch),
+      Effect.fnUntraced(function* (part) {
+        const batch = read(part, device)
+        yield* charge(batch, index === 0)
+        const submitted = inlet.submit(batch, { part: { upload, index: index++ } })
+        receipt = sum(receipt, yield* unavailable("The rows could not be stored")(submitted))
+      })
+    )
+    return receipt
+  }, Effect.scoped)
+})

@@ -1,0 +1,153 @@
+/** Settings come from flags, then `DIPECS_*` variables, then the file, then the defaults, and all go through one schema. */
+import * as Effect from "effect/Effect"
+import * as Toml from "effect/encoding/Toml"
+import * as FileSystem from "effect/FileSystem"
+import * as UserDirectories from "effect/persistence/UserDirectories"
+import * as Predicate from "effect/Predicate"
+import * as SchemaIssue from "effect/SchemaIssue"
+import * as SchemaParser from "effect/SchemaParser"
+import { homedir } from "node:os"
+import { dirname, join, resolve } from "node:path"
+import { Config } from "../../schema/Config.ts"
+import { cautiously, SettingsError } from "../../src/Settings.ts"
+import * as Keys from "./Keys.ts"
+
+export interface Given {
+  /** The `--config` flag. */
+  readonly file?: string | undefined
+  /** By key. Undefined is not given. */
+  readonly flags?: Readonly<Record<string, unknown>>
+  /** Whether an invalid policy section fails too. */
+  readonly isStrict?: boolean
+}
+
+export interface Configuration {
+  readonly config: Config
+  /** The file that was read, if there is one. */
+  readonly file: string | null
+  /** Where each value that is not a default came from, by key. */
+  readonly origins: ReadonlyMap<string, string>
+}
+
+const maxFileBytes = 1024 * 1024
+
+const fail = (message: string): Effect.Effect<never, SettingsError> => Effect.fail(new SettingsError({ message }))
+
+const directories = UserDirectories.make()
+
+export const pathOf = (
+  flag: string | undefined
+): Effect.Effect<{ readonly path: string; readonly isNamed: boolean }> => {
+  const named = flag ?? (process.env.DIPECS_CONFIG || undefined)
+  if (named !== undefined) return Effect.succeed({ path: resolve(named), isNamed: true })
+  return directories.config("dipecs").pipe(
+    Effect.orElseSucceed(() => join(homedir(), ".config/dipecs")),
+    Effect.map((folder) => ({ path: join(folder, "config.toml"), isNamed: false }))
+  )
+}
+
+const read = Effect.fnUntraced(function* (path: string) {
+  const fs = yield* FileSystem.FileSystem
+  const cannot = (why: string): SettingsError => new SettingsError({ message: `Cannot read ${path}: ${why}` })
+  const bytes = yield* fs.stat(path).pipe(
+    Effect.flatMap(({ size }) => (Number(size) > maxFileBytes ? Effect.succeed(null) : fs.readFile(path))),
+    Effect.mapError(({ reason }) =>
+      cannot(reason._tag === "NotFound" ? "there is no such file" : String(reason.cause ?? reason._tag))
+    )
+  )
+  if (bytes === null) return yield* cannot("it is larger than 1 MiB")
+  const text = new TextDecoder().decode(bytes)
+  if (text.includes("\0")) return yield* cannot("it is not UTF-8 text")
+  return yield* Effect.mapError(Effect.fromResult(Toml.parse(text)), ({ message }) =>
+    cannot(`it is not TOML: ${message}`)
+  )
+})
+
+const booleans: Readonly<Record<string, boolean>> = {
+  true: true,
+  yes: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  off: false,
+  0: false
+}
+
+/** Reads text as its key's type: lists have commas, and words any letter case. What does not fit is left for the schema to refuse. */
+const typed = (key: Keys.Key, value: unknown, like: unknown = key.fallback): unknown => {
+  if (Array.isArray(like) && Array.isArray(value)) return value.map((item) => typed(key, item, ""))
+  if (typeof value !== "string") return value
+  const word = value.trim().toLowerCase()
+  if (Array.isArray(like))
+    return value.split(",").flatMap((item) => (item.trim() === "" ? [] : [typed(key, item.trim(), "")]))
+  if (typeof like === "number") return word !== "" && Number.isFinite(Number(word)) ? Number(word) : value
+  if (typeof like === "boolean") return booleans[word] ?? value
+  return key.choices.find((choice) => String(choice).toLowerCase() === word) ?? value
+}
+
+const withValue = (tree: object, name: string, value: unknown): object => {
+  const section = Keys.sectionOf(name)
+  if (section === "") return { ...tree, [name]: value }
+  const branch = Keys.valueAt(tree, section) ?? {}
+  return Predicate.isObject(branch) ? { ...tree, [section]: { ...branch, [Keys.lastPartOf(name)]: value } } : tree
+}
+
+/** A path in the file is taken from the file's folder, so that it means the same wherever a command is run. */
+const located = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()))
+
+const knownNames = [...new Set(Keys.all.flatMap(({ name }) => [name, Keys.sectionOf(name)]))].filter(Boolean)
+
+const issuesOf = SchemaIssue.makeFormatterStandardSchemaV1({
+  leafHook: (issue) => (issue._tag === "UnexpectedKey" ? "" : SchemaIssue.defaultLeafHook(issue))
+})
+
+const decoder = (origins: ReadonlyMap<string, string>, file: string | null) => (input: object) =>
+  SchemaParser.decodeUnknownEffect(Config)(input, { onExcessProperty: "error" }).pipe(
+    Effect.catch((issue) => {
+      const { message = "", path = [] } = issuesOf(issue).issues[0] ?? {}
+      const name = path.filter(Predicate.isString).join(".")
+      const origin = [...origins].find(([key]) => name === key || name.startsWith(`${key}.`))?.[1] ?? file
+      return message === ""
+        ? fail(`Unknown setting ${name} in ${origin}${Keys.suggestion(name.toLowerCase(), knownNames)}`)
+        : fail(`Invalid setting ${name} from ${origin}: ${message.replace(/\s+/g, " ")}`)
+    })
+  )
+
+export const load: (given: Given) => Effect.Effect<Configuration, SettingsError, FileSystem.FileSystem> =
+  Effect.fnUntraced(function* ({ file: flag, flags = {}, isStrict = false }) {
+    const { isNamed, path } = yield* pathOf(flag)
+    const isThere = isNamed || (yield* Effect.orElseSucceed((yield* FileSystem.FileSystem).exists(path), () => true))
+    const file = isThere ? path : null
+    let tree: object = file === null ? {} : yield* read(file)
+    const origins = new Map<string, string>()
+    for (const key of Keys.all) {
+      const candidates: ReadonlyArray<readonly [string, unknown]> = [
+        ["a flag", flags[key.name]],
+        [key.variable, process.env[key.variable] || undefined],
+        [path, Keys.valueAt(tree, key.name)]
+      ]
+      const [origin, value] = candidates.find(([, value]) => value !== undefined) ?? []
+      if (origin === undefined) continue
+      origins.set(key.name, origin)
+      tree = withValue(tree, key.name, typed(key, value))
+    }
+    const decode = decoder(origins, file)
+    const config = yield* (isStrict ? decode : cautiously(decode))(tree)
+    const folderOf = (name: string): string => (origins.get(name) === path ? dirname(path) : ".")
+    const data_dir = config.data_dir
+      ? located(config.data_dir, folderOf("data_dir"))
+      : yield* Effect.orElseSucceed(directories.data("dipecs"), () => join(homedir(), ".local/share/dipecs"))
+    const sources = config.sources.map((source) =>
+      source.replace(/^(file:|socket:)(.+)$/is, (_, kind, at) => kind + located(at, folderOf("sources")))
+    )
+    return { config: { ...config, data_dir, sources }, file, origins }
+  })
+
+/** A complaint for each `DIPECS_*` variable that sets nothing. */
+export const strayVariables = (): ReadonlyArray<string> => {
+  const known = ["DIPECS_CONFIG", ...Keys.all.map(({ variable }) => variable)]
+  return Object.keys(process.env)
+    .filter((name) => name.startsWith("DIPECS_") && !known.includes(name))
+    .map((name) => `Unknown variable ${name}${Keys.suggestion(name, known)}`)
+}

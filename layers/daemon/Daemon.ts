@@ -1,0 +1,132 @@
+/** The live pipeline on a store, with its sources. The API and the commands both work through this. */
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import type { SqlClient } from "effect/sql/SqlClient"
+import * as Stream from "effect/Stream"
+import type { Config } from "../../schema/Config.ts"
+import { type Forgotten, PipelineState, type Queues, type Selection, type Status } from "../../schema/Daemon.ts"
+import type { KeeperError } from "../../src/Keeper.ts"
+import * as Live from "../../src/live/Live.ts"
+import { Pause } from "../../src/Pause.ts"
+import { Settings } from "../../src/Settings.ts"
+import * as Stages from "../../src/Stages.ts"
+import type { Inlet, Source } from "../sources/Source.ts"
+import * as Forget from "../store/Forget.ts"
+import * as Records from "../store/Records.ts"
+import * as Scores from "../store/Scores.ts"
+import type { Space } from "../store/Space.ts"
+import * as States from "../store/States.ts"
+import type { StoreError } from "../store/StoreError.ts"
+import * as Switches from "../store/Switches.ts"
+import { Broadcast } from "./Broadcast.ts"
+import * as Complaints from "./Complaints.ts"
+import * as Feeds from "./Feeds.ts"
+
+export class Daemon extends Context.Service<
+  Daemon,
+  {
+    /** Runs the sources and retention until every source has ended. */
+    readonly run: Effect.Effect<void>
+    readonly config: () => Config
+    /** Sources, the port and `max_devices` stay as they were at the start. */
+    readonly configure: (config: Config) => Effect.Effect<void>
+    readonly inletOf: (source: Source) => Inlet["Service"] | undefined
+    readonly decisions: Broadcast["listen"]
+    readonly status: Effect.Effect<Status, StoreError>
+    readonly setPaused: (isPaused: boolean) => Effect.Effect<void, StoreError>
+    readonly forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError | KeeperError>
+    /** Decides the open windows, and gives slow work a moment to end. Closing the scope cuts off the rest. */
+    readonly finish: Effect.Effect<void>
+  }
+>()("dipecs/Daemon") {}
+
+const retentionMs = 10_000
+const finishMs = 1000
+
+/** The furthest state with work in it. A source that is running but silent is no work. */
+const stateOf = (queues: Queues): PipelineState =>
+  PipelineState.literals.findLast((state) => state !== "Idle" && state !== "Collecting" && queues[state] > 0) ?? "Idle"
+
+/** What the store alone can tell. */
+export const storedStatus: Effect.Effect<Omit<Status, "daemon">, StoreError, SqlClient | Space> = Effect.all({
+  paused: Switches.isOn("paused"),
+  accuracy: Scores.lastWeek,
+  store: Records.extent
+})
+
+const make: (
+  config: Config,
+  sources: ReadonlyArray<Source>
+) => Effect.Effect<Daemon["Service"], StoreError, SqlClient | Space | Scope.Scope> = Effect.fnUntraced(
+  function* (config, sources) {
+    const started_ms = yield* Clock.currentTimeMillis
+    let isPaused = yield* Switches.isOn("paused")
+    let tombstones = yield* Forget.tombstones
+    const stages = yield* Stages.layer.pipe(
+      Layer.provideMerge([
+        States.layer,
+        Complaints.layer,
+        Layer.succeed(Settings, config),
+        Layer.succeed(Pause, { isPaused: () => isPaused })
+      ]),
+      Layer.build
+    )
+    const inContext = Effect.provideContext(
+      Context.merge(yield* Effect.context<SqlClient | Space | Scope.Scope>(), stages)
+    )
+    const controls = Context.get(stages, Stages.Controls)
+    const live = yield* inContext(Live.make)
+    const feeds = yield* inContext(Feeds.make(live, () => tombstones, sources))
+    const broadcast = new Broadcast()
+    const publishing = yield* Stream.runForEachArray(live.decisions, (decisions) =>
+      Effect.sync(() => broadcast.publish(decisions))
+    ).pipe(Effect.forkScoped)
+
+    // A store that cannot delete cannot write either, and that is logged.
+    const retention = Effect.suspend(() => Records.retain(config.store)).pipe(
+      Effect.ignore,
+      Effect.repeat(Schedule.spaced(retentionMs))
+    )
+
+    return {
+      run: Effect.raceFirst(
+        Effect.forEach(feeds, ({ run }) => run, { concurrency: "unbounded", discard: true }),
+        Effect.asVoid(inContext(retention))
+      ),
+      config: () => config,
+      configure: (next) => controls.configure((config = next)),
+      inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
+      decisions: broadcast.listen,
+      status: Effect.gen(function* () {
+        const { devices, failure, queues: waiting } = live.activity()
+        const sources = feeds.map(({ status }) => status)
+        const queues = { Collecting: sources.filter(({ state }) => state === "running").length, ...waiting }
+        const [state, breakers, store_failure] = [stateOf(queues), yield* controls.breakers, failure?.message ?? null]
+        const daemon = { pid: process.pid, started_ms, state, devices, sources, queues, breakers, store_failure }
+        return { daemon, ...(yield* inContext(storedStatus)), paused: isPaused }
+      }),
+      // A pause holds even if it cannot be stored.
+      setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
+      forget: (selection) =>
+        Forget.forget(selection).pipe(
+          Effect.ensuring(Effect.ignore(Effect.map(Forget.tombstones, (stored) => (tombstones = stored)))),
+          inContext,
+          live.aside
+        ),
+      finish: Effect.andThen(live.finish, Fiber.join(publishing)).pipe(
+        Effect.timeoutOption(finishMs),
+        Effect.map(() => broadcast.end())
+      )
+    }
+  }
+)
+
+export const layer = (
+  config: Config,
+  sources: ReadonlyArray<Source>
+): Layer.Layer<Daemon, StoreError, SqlClient | Space> => Layer.effect(Daemon, make(config, sources))

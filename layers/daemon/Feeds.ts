@@ -1,0 +1,110 @@
+/** Connects sources to the pipeline: each gets an inlet, is counted, and is run again when it fails. */
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as RcMap from "effect/RcMap"
+import * as Semaphore from "effect/Semaphore"
+import type * as Types from "effect/Types"
+import type { Counts, SourceStatus } from "../../schema/Daemon.ts"
+import type { AirGap } from "../../src/airgap/AirGap.ts"
+import * as Forgetting from "../../src/Forgetting.ts"
+import type { Ingress } from "../../src/ingress/Ingress.ts"
+import * as Intake from "../../src/ingress/Intake.ts"
+import type { Live } from "../../src/live/Live.ts"
+import { failure, Inlet, type Source } from "../sources/Source.ts"
+import * as States from "../store/States.ts"
+
+export interface Feed {
+  readonly inlet: Inlet["Service"]
+  readonly status: SourceStatus
+  /** Returns when the source has ended. */
+  readonly run: Effect.Effect<void>
+}
+
+const backoffMs = { first: 250, most: 30_000 }
+
+const supervise = Effect.fnUntraced(function* (
+  source: Source,
+  inlet: Inlet["Service"],
+  status: Types.Mutable<SourceStatus>
+) {
+  for (let waitMs = backoffMs.first; ; waitMs = Math.min(2 * waitMs, backoffMs.most)) {
+    const startedMs = yield* Clock.currentTimeMillis
+    const exit = yield* source.run.pipe(Effect.scoped, Effect.provideService(Inlet, inlet), Effect.exit)
+    if (Exit.isSuccess(exit)) return void Object.assign(status, { state: "ended", detail: null })
+    const detail = failure(Cause.squash(exit.cause)).message
+    if (detail !== status.detail) yield* Effect.logWarning(`${source.name} failed, and will be tried again: ${detail}`)
+    Object.assign(status, { state: "failing", detail, restarts: status.restarts + 1 })
+    if ((yield* Clock.currentTimeMillis) - startedMs > backoffMs.most) waitMs = backoffMs.first
+    yield* Effect.sleep(waitMs)
+  }
+})
+
+export const make = Effect.fnUntraced(function* (
+  live: Live,
+  tombstones: () => ReadonlyArray<Forgetting.Tombstone>,
+  sources: ReadonlyArray<Source>
+) {
+  const stages = yield* Effect.context<Ingress | AirGap>()
+  // However many connections a device opens, it has one batch in each round, like every other.
+  const turns = yield* RcMap.make({ lookup: (_device: string) => Semaphore.make(1) })
+
+  const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
+    const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
+    return { items, skipped: batch.skipped + batch.items.length - items.length }
+  }
+
+  return yield* Effect.forEach(
+    sources,
+    Effect.fnUntraced(function* (source) {
+      const { name } = source
+      const status: Types.Mutable<SourceStatus> = {
+        name,
+        state: "running",
+        detail: null,
+        restarts: 0,
+        accepted: 0,
+        repeated: 0,
+        rejected: 0,
+        skipped: 0
+      }
+      let position = yield* States.positionOf(name)
+
+      const count = (counts: Counts | undefined, cursor: string | undefined): Effect.Effect<void> =>
+        Effect.sync(() => {
+          if (counts === undefined) return
+          for (const key of ["accepted", "repeated", "rejected", "skipped"] as const) status[key] += counts[key]
+          position = cursor ?? position
+        })
+
+      const inlet: Inlet["Service"] = {
+        reader: (line) => Effect.provideContext(Intake.make(name, line), stages),
+        cursor: () => position,
+        submit: (batch, { cursor, ...origin } = {}) =>
+          RcMap.get(turns, batch.items.find(Intake.isArrival)?.device_id ?? "").pipe(
+            Effect.flatMap((turn) =>
+              turn.withPermit(
+                live.submit(() => withoutForgotten(batch), {
+                  ...origin,
+                  position: cursor === undefined ? undefined : { source: name, cursor }
+                })
+              )
+            ),
+            Effect.scoped,
+            Effect.tap((receipt) => count(receipt, cursor)),
+            Effect.tapError(({ taken }) => count(taken, cursor))
+          ),
+        waitFor: (what) =>
+          Effect.suspend(() => {
+            const news = what
+              ? what !== status.detail && `is waiting for ${what}`
+              : status.state === "failing" && "works again"
+            Object.assign(status, { state: what ? "waiting" : "running", detail: what })
+            return news ? Effect.logInfo(`${name} ${news}`) : Effect.void
+          })
+      }
+      return { inlet, status, run: supervise(source, inlet, status) } satisfies Feed
+    })
+  )
+})

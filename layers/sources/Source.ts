@@ -1,0 +1,56 @@
+/** What every source is, and what the daemon gives it to pour its rows into. */
+import * as Arr from "effect/Array"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
+import type { Receipt } from "../../schema/Daemon.ts"
+import type * as Intake from "../../src/ingress/Intake.ts"
+import * as Lines from "../../src/ingress/Lines.ts"
+import type { KeeperError } from "../../src/Keeper.ts"
+import * as Live from "../../src/live/Live.ts"
+
+/** Its message is shown in `status` and the log, so it never quotes a row. */
+export class SourceError extends Schema.TaggedError<SourceError>()("SourceError", { message: Schema.String }) {}
+
+export const failure = (cause: unknown): SourceError =>
+  new SourceError({ message: cause instanceof Error ? cause.message : String(cause) })
+
+export interface Source {
+  /** As `--source` names it. Its position is stored under this. */
+  readonly name: string
+  /** Returns when the source has ended for good. After a failure it is run again. */
+  readonly run: Effect.Effect<void, SourceError, Inlet | Scope.Scope>
+}
+
+export class Inlet extends Context.Service<
+  Inlet,
+  {
+    /** Makes the reader of one file, connection or upload, which counts its lines on from `line`. */
+    readonly reader: (line?: number) => Effect.Effect<Intake.Reader>
+    readonly submit: (
+      batch: Intake.Batch,
+      origin?: Omit<Live.Origin, "position"> & { readonly cursor?: string }
+    ) => Effect.Effect<Receipt, KeeperError>
+    /** The cursor of the last batch taken, in this run or an earlier one. */
+    readonly cursor: () => string | null
+    /** Tells `status` what the source waits for, or with null that it is running. */
+    readonly waitFor: (what: string | null) => Effect.Effect<void>
+  }
+>()("dipecs/Inlet") {}
+
+/** A batch is one turn at the pipeline, so this bounds how long one source keeps another waiting. */
+export const rowsPerBatch = 200
+
+/** Takes lines until the bytes end. */
+export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effect<void, SourceError, Inlet> =>
+  Effect.gen(function* () {
+    const inlet = yield* Inlet
+    const read = yield* inlet.reader()
+    yield* Stream.runForEachArray(Lines.split(bytes), (lines) =>
+      Effect.forEach(Arr.chunksOf(lines, rowsPerBatch), (rows) => Live.insist(inlet.submit(read(rows))), {
+        discard: true
+      })
+    )
+  })

@@ -1,0 +1,50 @@
+/** The store's tables. A released migration never changes: a new format is one more. */
+import * as Effect from "effect/Effect"
+import * as Migrator from "effect/sql/Migrator"
+import { SqlClient } from "effect/sql/SqlClient"
+import { plainly, StoreError } from "./StoreError.ts"
+
+const run = (...statements: ReadonlyArray<string>): Effect.Effect<void, unknown, SqlClient> =>
+  SqlClient.use((sql) => Effect.forEach(statements, (statement) => sql.unsafe(statement), { discard: true }))
+
+const migrations = {
+  "1_tables": run(
+    // `body` is the record's JSON. The other columns find it; an error has no window number, and so never conflicts.
+    `CREATE TABLE records (
+      seq INTEGER PRIMARY KEY AUTOINCREMENT, stored_ms BIGINT NOT NULL, at_ms BIGINT NOT NULL, device_id TEXT,
+      window_no BIGINT, position INTEGER, route TEXT, outcome TEXT, dead_letters INTEGER NOT NULL, body TEXT NOT NULL)`,
+    "CREATE UNIQUE INDEX records_by_firing ON records (device_id, window_no, position)",
+    "CREATE INDEX records_by_time ON records (at_ms)",
+    "CREATE INDEX records_dead ON records (seq, dead_letters) WHERE dead_letters > 0",
+    // A device is its snapshot, if it has one yet, and the journal entries after it.
+    `CREATE TABLE states (
+      device_id TEXT NOT NULL, version BIGINT NOT NULL, is_snapshot INTEGER NOT NULL, is_at_rest INTEGER NOT NULL,
+      body TEXT NOT NULL, PRIMARY KEY (device_id, version))`,
+    `CREATE TABLE scores (
+      day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches INTEGER, hits_1 INTEGER, hits_3 INTEGER, previous_1 INTEGER,
+      previous_3 INTEGER, most_used_1 INTEGER, most_used_3 INTEGER, cold INTEGER, covered INTEGER, prewarms INTEGER,
+      PRIMARY KEY (day_ms, device_id))`,
+    "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
+    "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
+    "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL, scopes TEXT NOT NULL, issued_ms BIGINT NOT NULL)",
+    "CREATE TABLE switches (name TEXT PRIMARY KEY)"
+  )
+}
+
+export const version = Object.keys(migrations).length
+
+/** Brings the store to this version. One that is there already is not written to, and a newer one is refused. */
+export const migrate: Effect.Effect<void, StoreError, SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  const found = yield* sql<{ version: number | null }>`SELECT max(migration_id) AS version FROM migrations`.pipe(
+    Effect.map(([row]) => row?.version ?? 0),
+    Effect.orElseSucceed(() => 0)
+  )
+  if (found > version) {
+    return yield* new StoreError({
+      message: `it was written by a newer dipecs (format ${found}; this one reads up to ${version}). Upgrade dipecs, or name another --data-dir.`
+    })
+  }
+  if (found < version)
+    yield* plainly(Migrator.make({})({ loader: Migrator.fromRecord(migrations), table: "migrations" }))
+})

@@ -1,0 +1,179 @@
+/** The stored trace: writing it, finding records in it, and ageing it out. */
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment, Statement } from "effect/sql/Statement"
+import * as Stream from "effect/Stream"
+import type { Config } from "../../schema/Config.ts"
+import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
+import { type Decision, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
+import { Space } from "./Space.ts"
+import { plainly, type StoreError } from "./StoreError.ts"
+
+/** Keeps a statement's parameters under the databases' limits. */
+export const rowsPerStatement = 1000
+
+/** The columns that follow from a decision's body. */
+export const columnsOf = (decision: Decision): { outcome: string; dead_letters: number; body: string } => ({
+  outcome: decision.outcome,
+  dead_letters: decision.actions.filter(({ dead_letter }) => dead_letter).length,
+  body: JSON.stringify(decision)
+})
+
+const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> => {
+  if (record.type === "error") {
+    const [at_ms, device_id, body] = [
+      record.timestamp_ms ?? stored_ms,
+      record.device_id ?? null,
+      JSON.stringify(record)
+    ]
+    return {
+      stored_ms,
+      at_ms,
+      device_id,
+      window_no: null,
+      position: null,
+      route: null,
+      outcome: null,
+      dead_letters: 0,
+      body
+    }
+  }
+  const { decided_at_ms: at_ms, device_id, position, route, window_id } = record
+  const { body, dead_letters, outcome } = columnsOf(record)
+  return {
+    stored_ms,
+    at_ms,
+    device_id,
+    window_no: windowNumber(window_id),
+    position,
+    route,
+    outcome,
+    dead_letters,
+    body
+  }
+}
+
+/** A firing that is recorded again replaces itself, and moves to the end, where a follower sees it. */
+export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowMs: number): Array<Statement<unknown>> =>
+  Arr.chunksOf(records, rowsPerStatement).map(
+    (chunk) => sql`
+      INSERT INTO records ${sql.insert(chunk.map((record) => rowOf(record, nowMs)))}
+      ON CONFLICT (device_id, window_no, position) DO UPDATE SET seq = excluded.seq, stored_ms = excluded.stored_ms,
+        route = excluded.route, outcome = excluded.outcome, dead_letters = excluded.dead_letters, body = excluded.body`
+  )
+
+/** A unary plus keeps an index from being used where walking `seq` in order is the better plan. */
+const conditions = (sql: SqlClient, filter: TraceFilter): Array<Fragment> => {
+  const { app, dead_letters, device, outcome, route, since_ms, type, until_ms, window } = filter
+  const holds = (text: string): Fragment => sql`instr(body, ${text}) > 0`
+  return [
+    device !== undefined && sql`+device_id = ${device}`,
+    app !== undefined && sql`(${holds(`"app":"${app}"`)} OR ${holds(`"pkg:${app}"`)})`,
+    since_ms !== undefined && sql`+at_ms >= ${since_ms}`,
+    until_ms !== undefined && sql`+at_ms < ${until_ms}`,
+    type && (type === "error" ? sql`window_no IS NULL` : sql`window_no IS NOT NULL`),
+    window !== undefined && sql`device_id = ${window.replace(/-\d+$/, "")} AND window_no = ${windowNumber(window)}`,
+    route && sql`route = ${route}`,
+    outcome && sql`outcome = ${outcome}`,
+    dead_letters && sql`dead_letters > 0`
+  ].flatMap((condition) => (condition ? [condition] : []))
+}
+
+export interface Page {
+  /** Each record's JSON. */
+  readonly bodies: ReadonlyArray<string>
+  /** Where the following page starts, now or once more is stored. */
+  readonly next: number
+  readonly hasMore: boolean
+}
+
+/** A page looks at no more records than this, so that no query holds the daemon up for long. */
+const maxScanned = 10_000
+
+const bounds = (sql: SqlClient): Effect.Effect<{ first: number; last: number }, StoreError> =>
+  sql<{
+    first: number | null
+    last: number | null
+  }>`SELECT (SELECT min(seq) FROM records) AS first, (SELECT max(seq) FROM records) AS last`.pipe(
+    Effect.map(([row]) => ({ first: row?.first ?? 1, last: row?.last ?? 0 })),
+    plainly
+  )
+
+export const page: (filter: TraceFilter, after?: number, limit?: number) => Effect.Effect<Page, StoreError, SqlClient> =
+  Effect.fnUntraced(function* (filter, after = 0, limit = maxPage) {
+    const sql = yield* SqlClient
+    const { first, last } = yield* bounds(sql)
+    const isIndexed = filter.window !== undefined || filter.dead_letters
+    const end = isIndexed ? last : Math.min(Math.max(after, first - 1) + maxScanned, last)
+    const rows = yield* sql<{ seq: number; body: string }>`
+      SELECT seq, body FROM records WHERE ${sql.and([sql`seq > ${after} AND seq <= ${end}`, ...conditions(sql, filter)])}
+      ORDER BY seq LIMIT ${limit}`
+    const next = rows[limit - 1]?.seq ?? Math.max(end, after)
+    return { bodies: rows.map(({ body }) => body), next, hasMore: next < last }
+  }, plainly)
+
+const followMs = 200
+
+/** All matching records after a place, a page at a time. When following, it never ends. */
+export const pages = (
+  filter: TraceFilter,
+  after: number,
+  follow: boolean
+): Stream.Stream<ReadonlyArray<string>, StoreError, SqlClient> =>
+  Stream.paginate({ after, waitMs: 0 }, ({ after, waitMs }) =>
+    Effect.map(Effect.delay(page(filter, after), waitMs), ({ bodies, hasMore, next }) => [
+      bodies.length > 0 ? [bodies] : [],
+      hasMore || follow ? Option.some({ after: next, waitMs: hasMore ? 0 : followMs }) : Option.none()
+    ])
+  )
+
+/** The place before the last `count` matching records. */
+export const beforeLast = (filter: TraceFilter, count: number): Effect.Effect<number, StoreError, SqlClient> =>
+  SqlClient.use(
+    (sql) =>
+      sql<{
+        seq: number
+      }>`SELECT seq FROM records WHERE ${sql.and(conditions(sql, filter))} ORDER BY seq DESC LIMIT 1 OFFSET ${count}`
+  ).pipe(
+    Effect.map(([row]) => row?.seq ?? 0),
+    plainly
+  )
+
+/** The last window that closed, or with none the one that is open. */
+export const lastWindow: Effect.Effect<string | null, StoreError, SqlClient> = SqlClient.use(
+  (sql) => sql<{ id: string; is_final: number }>`
+    SELECT device_id || '-' || CAST(window_no AS BIGINT) AS id, instr(body, '"firing":"final"') AS is_final FROM records
+    WHERE window_no IS NOT NULL ORDER BY seq DESC LIMIT 1000`
+).pipe(
+  Effect.map((rows) => (rows.find(({ is_final }) => is_final) ?? rows[0])?.id ?? null),
+  plainly
+)
+
+export const extent: Effect.Effect<Status["store"], StoreError, SqlClient | Space> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  const [row] = yield* sql<Omit<Status["store"], "bytes">>`SELECT
+    (SELECT stored_ms FROM records ORDER BY seq LIMIT 1) AS oldest_ms,
+    (SELECT stored_ms FROM records ORDER BY seq DESC LIMIT 1) AS newest_ms,
+    (SELECT coalesce(sum(dead_letters), 0) FROM records WHERE dead_letters > 0) AS dead_letters`
+  return { bytes: yield* (yield* Space).bytes, oldest_ms: null, newest_ms: null, dead_letters: 0, ...row }
+}).pipe(plainly)
+
+/** Deletes the oldest records while they are too old or the store is too large, in steps that leave the pipeline its turns. */
+export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError, SqlClient | Space> =
+  Effect.fnUntraced(function* ({ max_age_days, max_mb }) {
+    const sql = yield* SqlClient
+    const space = yield* Space
+    const oldestMs = (yield* Clock.currentTimeMillis) - max_age_days * 86_400_000
+    yield* sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`
+    while (true) {
+      const isTooLarge = (yield* space.bytes) > max_mb * 2 ** 20
+      const deleted = yield* sql`
+        DELETE FROM records WHERE seq IN (SELECT seq FROM records ORDER BY seq LIMIT 500)
+          AND ${isTooLarge ? sql`1 = 1` : sql`stored_ms < ${oldestMs}`} RETURNING seq`
+      if (deleted.length === 0) return
+      yield* Effect.yieldNow
+    }
+  }, plainly)

@@ -1,0 +1,66 @@
+/** How well switches of app were foreseen, added up for each device and day. */
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { SqlClient } from "effect/sql/SqlClient"
+import type { Statement } from "effect/sql/Statement"
+import type { Accuracy } from "../../schema/Daemon.ts"
+import type { Outcome } from "../../src/habits/Score.ts"
+import type { Commit } from "../../src/Keeper.ts"
+import { rowsPerStatement } from "./Records.ts"
+import { plainly, type StoreError } from "./StoreError.ts"
+
+export const dayMs = 86_400_000
+
+/** What one switch adds to each column. */
+const columns = {
+  switches: () => 1,
+  hits_1: ({ forecast_rank }) => forecast_rank < 1,
+  hits_3: ({ forecast_rank }) => forecast_rank < 3,
+  previous_1: ({ recency_rank }) => recency_rank < 1,
+  previous_3: ({ recency_rank }) => recency_rank < 3,
+  most_used_1: ({ usage_rank }) => usage_rank < 1,
+  most_used_3: ({ usage_rank }) => usage_rank < 3,
+  cold: ({ is_cold }) => is_cold,
+  covered: ({ is_covered }) => is_covered,
+  prewarms: ({ prewarms }) => prewarms
+} satisfies Record<string, (outcome: Outcome) => number | boolean>
+
+type Sums = Record<keyof typeof columns, number>
+
+const names = Object.keys(columns)
+const additions = names.map((name) => `${name} = scores.${name} + excluded.${name}`).join()
+
+/** A switch counts on the day when it is stored, so that a device's clock cannot hide it or keep it for ever. */
+export const add = (sql: SqlClient, outcomes: Commit["outcomes"], nowMs: number): Array<Statement<unknown>> => {
+  const day_ms = nowMs - (nowMs % dayMs)
+  const rows = [...outcomes].map(([device_id, own]) => ({
+    day_ms,
+    device_id,
+    ...Object.fromEntries(
+      Object.entries(columns).map(([name, of]) => [name, own.reduce((sum, each) => sum + Number(of(each)), 0)])
+    )
+  }))
+  return Arr.chunksOf(rows, rowsPerStatement).map(
+    (chunk) =>
+      sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET ${sql.literal(additions)}`
+  )
+}
+
+export const lastWeek: Effect.Effect<Accuracy | null, StoreError, SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  const sums = sql.literal(names.map((name) => `sum(${name}) AS ${name}`).join())
+  const [row] =
+    yield* sql<Sums>`SELECT ${sums} FROM scores WHERE day_ms > ${(yield* Clock.currentTimeMillis) - 7 * dayMs}`
+  if (!row?.switches) return null
+  const percent = (part: number): number => Math.round((1000 * part) / row.switches) / 10
+  return {
+    switches: row.switches,
+    hit_at_1: percent(row.hits_1),
+    hit_at_3: percent(row.hits_3),
+    previous_app: percent(row.previous_1),
+    cold_launches: row.cold,
+    covered: row.covered,
+    prewarms: row.prewarms
+  }
+}).pipe(plainly)

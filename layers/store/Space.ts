@@ -1,0 +1,13 @@
+/** The room that a store takes, which each database tells and clears in its own way. */
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { StoreError } from "./StoreError.ts"
+
+export class Space extends Context.Service<
+  Space,
+  {
+    readonly bytes: Effect.Effect<number, StoreError>
+    /** Rewrites the files, so that no byte of what was deleted stays in them. */
+    readonly scrub: Effect.Effect<void, StoreError>
+  }
+>()("dipecs/store/Space") {}

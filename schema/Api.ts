@@ -1,0 +1,120 @@
+/** The daemon's HTTP API. The server, its OpenAPI document and the clients are all derived from this. */
+import * as Context from "effect/Context"
+import * as HttpApi from "effect/http-api/HttpApi"
+import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
+import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
+import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
+import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
+import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
+import * as OpenApi from "effect/http-api/OpenApi"
+import * as Schema from "effect/Schema"
+import { Forgotten, maxPage, Receipt, Scope, Selection, Status, Token, TokenName, TraceFilter } from "./Daemon.ts"
+import { ClaimedDeviceId, Count, DeviceId } from "./Primitives.ts"
+import { Decision, TraceRecord } from "./Trace.ts"
+
+const said = { message: Schema.String }
+
+export class BadRequest extends Schema.TaggedError<BadRequest>()("BadRequest", said, { httpApiStatus: 400 }) {}
+export class Unauthorized extends Schema.TaggedError<Unauthorized>()("Unauthorized", said, { httpApiStatus: 401 }) {}
+export class Forbidden extends Schema.TaggedError<Forbidden>()("Forbidden", said, { httpApiStatus: 403 }) {}
+export class TooSlow extends Schema.TaggedError<TooSlow>()("TooSlow", said, { httpApiStatus: 408 }) {}
+export class TooLarge extends Schema.TaggedError<TooLarge>()("TooLarge", said, { httpApiStatus: 413 }) {}
+
+const later = { ...said, retry_after_secs: Count }
+
+export class TooMany extends Schema.TaggedError<TooMany>()("TooMany", later) {}
+export class Unavailable extends Schema.TaggedError<Unavailable>()("Unavailable", later) {}
+
+const withRetryAfter = <E extends TooMany | Unavailable>(
+  error: Schema.Codec<E, unknown>,
+  status: number
+): Schema.Codec<E, unknown> =>
+  HttpApiSchema.encodeToWithHeaders<typeof error, typeof error, { "retry-after": typeof Count }>(
+    { body: HttpApiSchema.status(status)(error), headers: { "retry-after": Count } },
+    { decode: ({ body }): E => body, encode: (body) => ({ body, headers: { "retry-after": body.retry_after_secs } }) }
+  )(error)
+
+const unavailable = withRetryAfter(Unavailable, 503)
+
+/** The scope that an endpoint needs. One that names none is for administrators. */
+export const NeededScope = Context.Reference<Scope>("dipecs/Api/NeededScope", { defaultValue: () => "admin" })
+
+export class Caller extends Context.Service<Caller, { readonly isRevoked: () => boolean }>()("dipecs/Api/Caller") {}
+
+export class Guard extends HttpApiMiddleware.Service<Guard, { provides: Caller }>()("dipecs/Api/Guard", {
+  security: { bearer: HttpApiSecurity.bearer },
+  error: [Unauthorized, Forbidden]
+}) {}
+
+/** Puts the fault of a malformed request into words. */
+export class Wellformed extends HttpApiMiddleware.Service<Wellformed>()("dipecs/Api/Wellformed", {
+  error: BadRequest
+}) {}
+
+const about = (scope: Scope, summary: string): Context.Context<never> =>
+  Context.add(OpenApi.annotations({ summary, description: `Needs the ${scope} scope.` }), NeededScope, scope)
+
+const guarded = HttpApiGroup.make("daemon", { topLevel: true })
+  .add(
+    HttpApiEndpoint.post("upload", "/v1/events", {
+      query: { device: Schema.optional(ClaimedDeviceId) },
+      payload: [
+        Schema.String.pipe(HttpApiSchema.asText({ contentType: "application/x-ndjson" })),
+        Schema.Struct({ events: Schema.Array(Schema.Unknown) })
+      ],
+      success: Receipt,
+      error: [TooSlow, TooLarge, withRetryAfter(TooMany, 429), unavailable]
+    }).annotateMerge(about("ingest", "Take rows, and answer once they are stored")),
+    HttpApiEndpoint.get("traces", "/v1/traces", {
+      query: {
+        ...TraceFilter.fields,
+        after: Schema.optional(Count),
+        limit: Schema.optional(Count.check(Schema.isBetween({ minimum: 1, maximum: maxPage })))
+      },
+      success: Schema.Struct({ records: Schema.Array(TraceRecord), next: Count, has_more: Schema.Boolean }),
+      error: unavailable
+    }).annotateMerge(
+      about("read", "A page of stored records, oldest first. Pass its `next` as `after` for the following one.")
+    ),
+    HttpApiEndpoint.get("decisions", "/v1/decisions", {
+      query: { device: Schema.optional(DeviceId) },
+      success: HttpApiSchema.StreamSse({ data: Decision })
+    }).annotateMerge(about("read", "Decisions as they are made")),
+    HttpApiEndpoint.get("status", "/v1/status", { success: Status, error: unavailable }).annotateMerge(
+      about("read", "How the daemon stands")
+    ),
+    HttpApiEndpoint.get("openApi", "/openapi.json", { success: Schema.Unknown }).annotateMerge(
+      about("read", "This document")
+    ),
+    HttpApiEndpoint.post("pause", "/v1/pause", { error: unavailable }).annotateMerge(
+      about("admin", "Run no action and ask no cloud model. Events are still learned and traced.")
+    ),
+    HttpApiEndpoint.post("resume", "/v1/resume", { error: unavailable }).annotateMerge(about("admin", "End a pause")),
+    HttpApiEndpoint.post("forget", "/v1/forget", {
+      payload: Selection,
+      success: Forgotten,
+      error: unavailable
+    }).annotateMerge(about("admin", "Remove events from the store and from what was learned")),
+    HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token), error: unavailable }).annotateMerge(
+      about("admin", "The tokens that were issued")
+    ),
+    HttpApiEndpoint.post("issueToken", "/v1/tokens", {
+      payload: Schema.Struct({ name: TokenName, scopes: Token.fields.scopes }),
+      success: Schema.Struct({ ...Token.fields, secret: Schema.String }),
+      error: unavailable
+    }).annotateMerge(about("admin", "Issue a token. Its secret is shown this once.")),
+    HttpApiEndpoint.delete("revokeToken", "/v1/tokens/:name", {
+      params: { name: TokenName },
+      error: unavailable
+    }).annotateMerge(about("admin", "Revoke a token"))
+  )
+  .middleware(Wellformed)
+  .middleware(Guard)
+
+const open = HttpApiGroup.make("open").add(
+  HttpApiEndpoint.get("health", "/healthz", { success: Schema.Struct({ status: Schema.Literal("ok") }) })
+)
+
+export const Api = HttpApi.make("dipecs")
+  .add(guarded, open)
+  .annotateMerge(OpenApi.annotations({ title: "dipecs", version: "1" }))

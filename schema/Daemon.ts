@@ -1,0 +1,139 @@
+/** What a daemon is asked and what it answers, over HTTP and on the command line. */
+import * as Schema from "effect/Schema"
+import { AppId, Count, DeviceId, Percent, Timestamp } from "./Primitives.ts"
+import { DecisionRoute } from "./Route.ts"
+import { ErrorRecord, Outcome } from "./Trace.ts"
+
+export const Counts = Schema.Struct({
+  accepted: Count,
+  repeated: Count,
+  rejected: Count,
+  /** Rows without an event, and events that were forgotten. */
+  skipped: Count
+})
+export type Counts = typeof Counts.Type
+
+export const maxErrorsShown = 10
+
+export const Receipt = Schema.Struct({
+  ...Counts.fields,
+  /** The first few rejections. */
+  errors: Schema.Array(ErrorRecord)
+})
+export type Receipt = typeof Receipt.Type
+
+const scope = {
+  device: Schema.optional(DeviceId),
+  app: Schema.optional(AppId),
+  since_ms: Schema.optional(Timestamp),
+  /** Not included. */
+  until_ms: Schema.optional(Timestamp)
+}
+
+export const maxPage = 1000
+
+export const TraceFilter = Schema.Struct({
+  ...scope,
+  type: Schema.optional(Schema.Literals(["decision", "error"])),
+  window: Schema.optional(Schema.String),
+  route: Schema.optional(DecisionRoute),
+  outcome: Schema.optional(Outcome),
+  dead_letters: Schema.optional(Schema.Boolean)
+})
+export type TraceFilter = typeof TraceFilter.Type
+
+/** The events that match every field given. Everything must be asked for by name, so that a misspelt field cannot select it. */
+export const Selection = Schema.Struct({ ...scope, all: Schema.optional(Schema.Boolean) })
+export type Selection = typeof Selection.Type
+
+export const Forgotten = Schema.Struct({ events: Count, devices: Count })
+export type Forgotten = typeof Forgotten.Type
+
+export const Scope = Schema.Literals(["ingest", "read", "call", "admin"])
+export type Scope = typeof Scope.Type
+
+export const TokenName = Schema.String.check(
+  Schema.isPattern(/^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/, { expected: "a name of up to 64 letters, digits, _, . and -" })
+)
+
+export const Token = Schema.Struct({ name: TokenName, scopes: Schema.NonEmptyArray(Scope), issued_ms: Count })
+export type Token = typeof Token.Type
+
+export const SourceStatus = Schema.Struct({
+  name: Schema.String,
+  state: Schema.Literals(["running", "waiting", "failing", "ended"]),
+  /** What it waits for, or why it failed. */
+  detail: Schema.NullOr(Schema.String),
+  restarts: Count,
+  ...Counts.fields
+})
+export type SourceStatus = typeof SourceStatus.Type
+
+/** What waits in each state of the pipeline. */
+export const Queues = Schema.Struct({
+  Collecting: Count.annotate({ description: "Sources that are running" }),
+  Sanitizing: Count.annotate({ description: "Batches that wait for their turn" }),
+  Aggregating: Count.annotate({ description: "Open windows" }),
+  Inferring: Count.annotate({ description: "Firings that wait for a backend" }),
+  Evaluating: Count.annotate({ description: "Actions that wait for approval" }),
+  Executing: Count.annotate({ description: "Actions that are running" }),
+  Recording: Count.annotate({ description: "Events and records that could not be stored yet" })
+})
+export type Queues = typeof Queues.Type
+
+export const PipelineState = Schema.Literals([
+  "Idle",
+  "Collecting",
+  "Sanitizing",
+  "Aggregating",
+  "Inferring",
+  "Evaluating",
+  "Executing",
+  "Recording"
+])
+export type PipelineState = typeof PipelineState.Type
+
+export const Breaker = Schema.Struct({
+  backend: DecisionRoute,
+  state: Schema.Literals(["closed", "open", "probing", "not_configured"])
+})
+export type Breaker = typeof Breaker.Type
+
+/** Over the last week's switches of app. The three hit rates are in percent. */
+export const Accuracy = Schema.Struct({
+  switches: Count,
+  hit_at_1: Percent,
+  hit_at_3: Percent,
+  previous_app: Percent,
+  cold_launches: Count,
+  covered: Count,
+  prewarms: Count
+})
+export type Accuracy = typeof Accuracy.Type
+
+export const Status = Schema.Struct({
+  /** Null while no daemon runs. */
+  daemon: Schema.NullOr(
+    Schema.Struct({
+      pid: Count,
+      started_ms: Count,
+      /** The furthest stage that has work in hand. */
+      state: PipelineState,
+      devices: Count,
+      sources: Schema.Array(SourceStatus),
+      queues: Queues,
+      breakers: Schema.Array(Breaker),
+      /** Why nothing can be stored now. */
+      store_failure: Schema.NullOr(Schema.String)
+    })
+  ),
+  paused: Schema.Boolean,
+  accuracy: Schema.NullOr(Accuracy),
+  store: Schema.Struct({
+    bytes: Count,
+    oldest_ms: Schema.NullOr(Count),
+    newest_ms: Schema.NullOr(Count),
+    dead_letters: Count
+  })
+})
+export type Status = typeof Status.Type

@@ -1,0 +1,88 @@
+/** What forgetting does to decisions and to a device's state, and how forgotten events are known when they come again. */
+import * as Schema from "effect/Schema"
+import type { Selection } from "../schema/Daemon.ts"
+import { type AppId, Count, type DeviceId } from "../schema/Primitives.ts"
+import type { Arrival, SanitizedEvent } from "../schema/SanitizedEvent.ts"
+import type { Decision } from "../schema/Trace.ts"
+import type { DeviceState } from "./device/DeviceState.ts"
+import { digest } from "./device/RecentRows.ts"
+import * as HabitState from "./habits/HabitState.ts"
+import * as Score from "./habits/Score.ts"
+import * as PolicyMemory from "./policy/PolicyMemory.ts"
+import { summarize } from "./Windows.ts"
+
+export const appOf = (event: SanitizedEvent): AppId | null => ("app" in event ? event.app : null)
+
+/** A selection with digests in place of its names, which is all that stays of it. */
+export const Tombstone = Schema.Struct({
+  device: Schema.NullOr(Count),
+  app: Schema.NullOr(Count),
+  since_ms: Count,
+  until_ms: Count
+})
+export type Tombstone = typeof Tombstone.Type
+
+export const tombstone = ({ app, device, since_ms = 0, until_ms = Number.MAX_SAFE_INTEGER }: Selection): Tombstone => ({
+  device: digest(device ?? ""),
+  app: digest(app ?? ""),
+  since_ms,
+  until_ms
+})
+
+export const spans = ({ since_ms, until_ms }: Tombstone, atMs: number): boolean => atMs >= since_ms && atMs < until_ms
+
+export const covers = (stone: Tombstone, device: DeviceId, event: SanitizedEvent): boolean =>
+  spans(stone, event.timestamp_ms) &&
+  (stone.app === null || stone.app === digest(appOf(event) ?? "")) &&
+  (stone.device === null || stone.device === digest(device))
+
+export const isForgotten = (stones: ReadonlyArray<Tombstone>, { device_id, event }: Arrival): boolean =>
+  stones.some((stone) => covers(stone, device_id, event))
+
+const withoutMentions = (decision: Decision, isGone: (app: string) => boolean): Decision => {
+  const intents = decision.intents.filter(({ app }) => app === null || !isGone(app))
+  const actions = decision.actions
+    .map((action) => ({ ...action, intent: intents.findIndex((intent) => intent === decision.intents[action.intent]) }))
+    .filter(({ intent, target }) => intent !== -1 && !(target?.startsWith("pkg:") && isGone(target.slice(4))))
+  const forecast = decision.forecast?.filter(({ app }) => !isGone(app))
+  const isEffective = actions.some(({ action_type, state }) => state === "Completed" && action_type !== "NoOp")
+  return {
+    ...decision,
+    forecast: forecast?.length ? forecast : undefined,
+    intents,
+    actions,
+    outcome: isEffective ? "effective" : "no_effective_action"
+  }
+}
+
+/** One window's decisions without the stone's events, the firings that those caused, or a word of the apps that are gone. */
+export const scrubWindow = (
+  firings: ReadonlyArray<Decision>,
+  stone: Tombstone,
+  isGone: (app: string) => boolean
+): Array<Decision> => {
+  const final = firings.find((decision) => decision.firing === "final")
+  const removed = new Set(final?.events.filter((event) => covers(stone, final.device_id, event)))
+  if (removed.size === final?.events.length) return []
+  const times = new Set([...removed].map(({ timestamp_ms }) => timestamp_ms))
+  return firings.flatMap((firing): Array<Decision> => {
+    const decision = withoutMentions(firing, isGone)
+    if (decision.firing === "early") return times.has(decision.decided_at_ms) ? [] : [decision]
+    if (removed.size === 0) return [decision]
+    const events = decision.events.filter((event) => !removed.has(event))
+    const openings = events.filter(
+      (event) => event.kind === "AppTransition" && event.transition === "Foreground"
+    ).length
+    const foreground_changes = Math.min(decision.summary.foreground_changes, openings)
+    return [{ ...decision, events, summary: summarize({ events, foreground_changes }) }]
+  })
+}
+
+/** Takes one app out of a device that is at rest, and leaves its other habits as they are. */
+export const scrubDevice = (device: DeviceState, app: AppId): void => {
+  HabitState.forget(device.habits, app)
+  PolicyMemory.forget(device.policy, app)
+  Score.forget(device.score, app)
+  device.high_risk.delete(app)
+  if (device.conditions.foreground === app) device.conditions.foreground = null
+}

@@ -1,0 +1,128 @@
+/** One window's story in plain words: what was seen, and for each firing its route, attempts, forecast and actions. */
+import type { ActionRecord } from "../../schema/Action.ts"
+import type { Attempt } from "../../schema/Route.ts"
+import type { SanitizedEvent, TextHint } from "../../schema/SanitizedEvent.ts"
+import type { Decision, IntentRecord } from "../../schema/Trace.ts"
+import * as Words from "./Words.ts"
+
+export interface Chapter {
+  readonly title: string
+  readonly lines: ReadonlyArray<readonly [label: string, text: string]>
+}
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`
+
+const duration = (us: number): string =>
+  us < 1000 ? `${us} µs` : us < 1e6 ? `${Math.round(us / 1000)} ms` : `${(us / 1e6).toFixed(1)} s`
+
+const listed = (...parts: ReadonlyArray<string | false | null | undefined>): string => parts.filter(Boolean).join(", ")
+
+const hint = (text: TextHint | null): string | null => text && `${text.length_chars} characters of ${text.script} text`
+
+const screens = {
+  Interactive: "woke",
+  NonInteractive: "went off",
+  KeyguardShown: "was locked",
+  KeyguardHidden: "was unlocked"
+}
+
+export const ofEvent = (event: SanitizedEvent): string => {
+  switch (event.kind) {
+    case "AppTransition":
+      return `${event.app} ${event.transition === "Foreground" ? "came to the front" : "went to the background"}`
+    case "Notification":
+      return listed(
+        `${event.app} posted a notification`,
+        event.text_unread ? "which nobody could read" : hint(event.text_hint ?? event.title_hint),
+        event.semantic_hints.length > 0 && `labelled ${event.semantic_hints.join(" and ")}`
+      )
+    case "NotificationInteraction":
+      return `A notification of ${event.app} was ${event.action === "Unknown" ? "handled" : event.action.toLowerCase()}`
+    case "Screen":
+      return `The screen ${screens[event.state]}`
+    case "SystemStatus":
+      return listed(
+        `Network ${event.network}`,
+        event.battery_pct !== null && `battery ${event.battery_pct}%`,
+        event.is_charging && "charging"
+      )
+    case "ProcessResource":
+      return `${event.app ?? "A process"} was ${event.state.toLowerCase()} with ${Math.round(event.vm_rss_kb / 1024)} MB`
+    case "FileActivity":
+      return `A file was used (${event.category}, ${event.access_type})`
+    case "InterAppInteraction":
+      return `One app called another (${event.interaction})`
+    case "Memory":
+      return event.level === "Pressure" ? "Memory was short" : "Memory was not short"
+  }
+}
+
+const ofAttempt = ({ backend, error, latency_us, outcome }: Attempt): string =>
+  ({
+    answered: `${backend} answered in ${duration(latency_us)}`,
+    escalated: `${backend} was unsure, and passed it to the cloud`,
+    failed: `${backend} failed after ${duration(latency_us)}: ${Words.backendFailures[error ?? "defect"]}`,
+    breaker_open: `${backend} was skipped: it has been failing, so its breaker was open`,
+    busy: `${backend} was skipped: it had too many calls in flight`
+  })[outcome]
+
+const fateOf = (action: ActionRecord): string => {
+  const { compensated, dead_letter, denial_reason, detail, error, latency_us, retries, simulated, state } = action
+  const retried = retries ? ` after ${retries + 1} tries` : ""
+  if (denial_reason !== null) return `Denied: ${listed(Words.denials[denial_reason], detail)}`
+  if (state === "AwaitingApproval") return `Waiting for approval, because it is ${action.risk} risk`
+  if (simulated) return "Allowed, and simulated"
+  if (state === "Completed") return `Allowed, and done${retried || ` in ${duration(latency_us ?? 0)}`}`
+  const aftermath = compensated ? "Whatever it left was undone" : "It could not be undone"
+  return `Allowed, but failed${retried}: ${Words.actionFailures[error ?? "failed"]}. ${aftermath}${dead_letter ? ", and it is a dead letter" : ""}`
+}
+
+const ofAction = (action: ActionRecord, intent: IntentRecord | undefined): string => {
+  const target =
+    action.target === "self"
+      ? "the collector itself"
+      : action.target?.replace(/^(?:pkg|cap):/, "").replace("set:", "the file set ")
+  const why = intent
+    ? ` (${intent.backend}: ${listed(...intent.reasons.map(Words.reason), `${percent(intent.confidence)} sure`)})`
+    : ""
+  return `${[Words.actionTypes[action.action_type], target].filter(Boolean).join(" ")}${why}. ${fateOf(action)}.`
+}
+
+const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter => {
+  const { actions, attempts, decided_at_ms, forecast = [], intents, route, route_reason } = decision
+  const labelled = (label: string, texts: ReadonlyArray<string>): Chapter["lines"] =>
+    texts.map((text, index) => [index === 0 ? label : "", text])
+  const prospects = forecast.map(
+    ({ app, probability, reasons = [] }) =>
+      `${percent(probability)} ${app}${reasons.length > 0 ? `: ${reasons.map(Words.reason).join(", and ")}` : ""}`
+  )
+  const deeds = actions.map((action) => ofAction(action, intents[action.intent]))
+  return {
+    title:
+      decision.firing === "early"
+        ? `Decided early at ${clock(decided_at_ms)}, because ${Words.triggers[decision.trigger]}`
+        : "Decided when the window closed",
+    lines: [
+      ["Route", `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`],
+      ...labelled("Asked", attempts.map(ofAttempt)),
+      ...labelled("Next app", prospects),
+      ...labelled("Actions", deeds.length > 0 ? deeds : ["Nothing was worth doing"])
+    ]
+  }
+}
+
+const maxEventsTold = 40
+
+/** `firings` are one window's, and `clock` says a time of day. */
+export const of = (firings: ReadonlyArray<Decision>, clock: (ms: number) => string): ReadonlyArray<Chapter> => {
+  const events = firings.find((decision) => decision.firing === "final")?.events
+  const seen: Array<readonly [string, string]> = (events ?? [])
+    .slice(0, maxEventsTold)
+    .map((event) => [clock(event.timestamp_ms), ofEvent(event)])
+  if (events === undefined) seen.push(["", "The window is not closed yet. Its events are stored when it is."])
+  else if (events.length > maxEventsTold) seen.push(["", `… and ${events.length - maxEventsTold} more`])
+  return [
+    { title: "Seen", lines: seen },
+    ...firings.toSorted((a, b) => a.position - b.position).map((each) => ofFiring(each, clock))
+  ]
+}
