@@ -31,7 +31,7 @@ const periodRow = (period: Period): Array<string> => [
 ]
 
 const verdict = ({ baselines, hit_at_1, switches }: Evaluation): string => {
-  if (switches < fewSwitches) return `Too few switches to tell whether dipecs would help: try a log of a week or more.`
+  if (switches < fewSwitches) return "Too few switches to tell whether dipecs would help: try a log of a week or more."
   const lead = hit_at_1 - Math.max(baselines.previous_app.hit_at_1, baselines.most_used.hit_at_1)
   const standing =
     Math.abs(lead) < 1 ? "about as good as" : `${Math.abs(lead).toFixed(1)} points ${lead > 0 ? "ahead of" : "behind"}`

@@ -125,6 +125,7 @@ it.each([
   `Usage report,\nExported,2026-03-15 10:00\n,\napp, time\n\nmail, ${T}\napp, time\nTotal,1`,
   `Anwendung;Datum;Uhrzeit\rmail;14.03.2026;21:02:05`,
   `应用名称,开始时间,结束时间\nmail,${T},${T + 5}`,
+  `Name,Start\nmail,${T}`,
   `Forrit,Tími\nmail,${T}`,
   `mail,3/14/26,21:02:05,0:00:10`,
   `${T} mail`
@@ -142,6 +143,7 @@ it.each([
   ["", (at) => `u${at >> 5}`, 2],
   ["uid,time,app\n", (at) => at % 2, 2],
   ["uid,time,app\n", (at) => 10_000 + (at % 3), 1],
+  ["name,time,app\n", (at) => `u${at % 2}`, 2],
   ["id,time,app\n", (at) => at, 1],
   ["user,time,app\n", (at) => ["host", "ann@example.org", "安"][at >> 4] ?? "x", 4]
 ])("tells users from other ids under %j", async (header, user, count) => {

@@ -169,9 +169,15 @@ const guessEvent = (table: Table, free: ReadonlyArray<number>, openEvent?: strin
   )
 }
 
+/** These names are given to a user, but also to a row, a process, an app's account or the app itself. */
+const isVague = (table: Table, column: number): boolean => /^(?:(?:p|u|uu)?id|name)$/i.test(table.names[column] ?? "")
+
 const guessApp = (table: Table, free: ReadonlyArray<number>): number | undefined => {
   const [known, hinted] = table.named("app")
-  const users = table.named("user").flat()
+  const users = table
+    .named("user")
+    .flat()
+    .filter((at) => !isVague(table, at))
   const texts = free.filter((at) => !users.includes(at) && table.mostly(at, hasLetters))
   return (
     known.find((at) => free.includes(at)) ??
@@ -184,9 +190,7 @@ const guessApp = (table: Table, free: ReadonlyArray<number>): number | undefined
 
 const guessUser = (table: Table, free: ReadonlyArray<number>, app: number): number | undefined => {
   if (table.names.length === 0) return sole(free.filter((at) => table.isSteady(at) && table.mayBeUser(at)))
-  // These names are also given to a row, a process or an app's account, each of which goes with one app.
-  const isOfApp = (at: number): boolean =>
-    /^(?:p|u|uu)?id$/i.test(table.names[at] ?? "") && table.variety(at, app) < 1.5 * table.variety(at)
+  const isOfApp = (at: number): boolean => isVague(table, at) && table.variety(at, app) < 1.5 * table.variety(at)
   return table
     .named("user")
     .flat()

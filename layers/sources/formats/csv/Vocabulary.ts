@@ -44,7 +44,7 @@ export const headings: Readonly<Record<Role, { readonly names: ReadonlyArray<str
   },
   user: {
     names: words(`user_id user participant_id participant subject_id subject person_id person username device_id device
-      imei uuid uid pid id benutzer nutzer teilnehmer usuario participante utilizador utilisateur utente gebruiker användare
+      imei uuid uid pid id name benutzer nutzer teilnehmer usuario participante utilizador utilisateur utente gebruiker användare
       użytkownik uživatel pengguna kullanıcı người_dùng пользователь участник користувач 用户 用户id 用戶 使用者 ユーザー
       ユーザーid 사용자 المستخدم उपयोगकर्ता`),
     part: /(?:user|participant|subject|person|respondent|panelist|member|student|device)(?:id|no|nr|number|code|key|name|hash|uuid)$/
