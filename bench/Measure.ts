@@ -1,6 +1,8 @@
 /** Timing whole processes. */
 import { spawnSync } from "node:child_process"
 
+export type Figure = readonly [what: string, value: number, unit: string]
+
 export interface Cost {
   readonly seconds: number
   readonly peakMb: number

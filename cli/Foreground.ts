@@ -20,29 +20,33 @@ const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.D
 
 export const run: (
   given: Configuration.Given
-) => Effect.Effect<void, { readonly message: string }, FileSystem.FileSystem> = Effect.fnUntraced(function* (given) {
-  // A signal is how a daemon is meant to end, and a log that cannot be written is no reason to.
-  process.exitCode = 0
-  process.stderr.on("error", () => {})
-  const { config, file } = yield* Configuration.load(given)
-  const sources = yield* Sources.parse(config.sources)
-  const folder = new DataFolder(config.data_dir)
-  const services = yield* Layer.build(
-    Layer.provideMerge(Layer.merge(Daemon.layer(config, sources), Tokens.layer), folder.ownStore)
-  )
-
-  yield* Effect.gen(function* () {
-    const daemon = yield* Daemon.Daemon
-    const token = config.api_token || (yield* folder.generatedToken)
-    const url = yield* Server.serve(config.port, token)
-    const fork = yield* FiberSet.makeRuntime<Daemon.Daemon | FileSystem.FileSystem>()
-    process.on("SIGHUP", () => fork(reload(given)))
-    yield* folder.announce({ url, pid: process.pid, token })
-    const { paused } = yield* daemon.status
-    process.stderr.write(
-      Banner.render({ config, file, sources, url, paused, tokenFile: config.api_token ? null : folder.tokenFile })
+) => Effect.Effect<void, { readonly message: string }, FileSystem.FileSystem> = Effect.fnUntraced(
+  function* (given) {
+    // A signal is how a daemon is meant to end, and a log that cannot be written is no reason to.
+    process.exitCode = 0
+    process.stderr.on("error", () => {})
+    const { config, file } = yield* Configuration.load(given)
+    const sources = yield* Sources.parse(config.sources)
+    const folder = new DataFolder(config.data_dir)
+    const services = yield* Layer.build(
+      Layer.provideMerge(Layer.merge(Daemon.layer(config, sources), Tokens.layer), folder.ownStore)
     )
-    yield* Effect.forEach(Configuration.strayVariables(), (complaint) => Effect.logWarning(complaint))
-    yield* Effect.ensuring(daemon.run, daemon.finish)
-  }).pipe(Effect.provideContext(services))
-}, Effect.scoped)
+
+    yield* Effect.gen(function* () {
+      const daemon = yield* Daemon.Daemon
+      const token = config.api_token || (yield* folder.generatedToken)
+      const url = yield* Server.serve(config.port, token)
+      const fork = yield* FiberSet.makeRuntime<Daemon.Daemon | FileSystem.FileSystem>()
+      process.on("SIGHUP", () => fork(reload(given)))
+      yield* folder.announce({ url, pid: process.pid, token })
+      const { paused } = yield* daemon.status
+      process.stderr.write(
+        Banner.render({ config, file, sources, url, paused, tokenFile: config.api_token ? null : folder.tokenFile })
+      )
+      yield* Effect.forEach(Configuration.strayVariables(), (complaint) => Effect.logWarning(complaint))
+      yield* Effect.ensuring(daemon.run, daemon.finish)
+    }).pipe(Effect.provideContext(services))
+  },
+  Effect.scoped,
+  Effect.withTracerEnabled(false)
+)

@@ -1,7 +1,7 @@
 /** The records of a trace. `docs/trace.md` describes them for readers. */
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { ActionRecord } from "./Action.ts"
+import { ActionRecord, Hold } from "./Action.ts"
 import { Forecast, Intent } from "./Intent.ts"
 import { Count, DeviceId, UtcOffset } from "./Primitives.ts"
 import { Attempt, DecisionRoute, RouteReason } from "./Route.ts"
@@ -32,7 +32,9 @@ const decided = {
   forecast: Schema.optional(Forecast),
   intents: Schema.Array(IntentRecord),
   actions: Schema.Array(ActionRecord),
-  outcome: Outcome
+  outcome: Outcome,
+  /** Why a live firing was only learned and traced. */
+  held: Schema.optional(Hold)
 }
 
 export const Decision = Schema.Union([

@@ -1,6 +1,6 @@
 // The library as plain modules with declarations, and the command as one bundle, which starts three times as fast.
 import { execFileSync } from "node:child_process"
-import { chmodSync, readFileSync, rmSync } from "node:fs"
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { build } from "esbuild"
 
 rmSync("dist", { recursive: true, force: true })
@@ -9,19 +9,33 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", 
   stdio: "inherit"
 })
 
-await build({
-  entryPoints: ["cli/main.ts"],
+const { metafile } = await build({
+  entryPoints: { main: "cli/main.ts", "sqlite-worker": "layers/store/sqlite/Worker.ts" },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,
-  // The native library stays a dependency, and of its client only the embedded half is needed.
-  external: ["libsql"],
-  alias: { "@libsql/client": "@libsql/client/sqlite3" },
+  // libsql is native. Undici would be loaded only by an HTTP client that we do not use.
+  external: ["libsql", "undici"],
   format: "esm",
   platform: "node",
   target: "node20",
   minifyWhitespace: true,
   minifySyntax: true,
-  banner: { js: `#!/usr/bin/env node\n/* Includes Effect.\n\n${readFileSync("node_modules/effect/LICENSE", "utf8")}*/` }
+  metafile: true,
+  // Some of what is bundled is CommonJS.
+  banner: { js: 'import{createRequire as makeRequire}from"node:module";const require=makeRequire(import.meta.url);' }
 })
-chmodSync("dist/cli/main.js", 0o755)
+
+const main = "dist/cli/main.js"
+writeFileSync(main, `#!/usr/bin/env node\n${readFileSync(main, "utf8")}`)
+chmodSync(main, 0o755)
+
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
+)
+const notices = [...bundled].sort().map((folder) => {
+  const { license, name } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+  return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`
+})
+writeFileSync("dist/cli/LICENSES.txt", `The command includes these packages.\n\n${notices.join("\n\n")}`)

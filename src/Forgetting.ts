@@ -74,7 +74,7 @@ export const scrubWindow = (
       (event) => event.kind === "AppTransition" && event.transition === "Foreground"
     ).length
     const foreground_changes = Math.min(decision.summary.foreground_changes, openings)
-    return [{ ...decision, events, summary: summarize({ events, foreground_changes }) }]
+    return [{ ...decision, events, summary: summarize(events, foreground_changes) }]
   })
 }
 

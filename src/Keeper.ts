@@ -3,7 +3,6 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { Receipt } from "../schema/Daemon.ts"
 import type { DeviceId } from "../schema/Primitives.ts"
 import type { TraceRecord } from "../schema/Trace.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
@@ -14,8 +13,6 @@ export { Entry, entry, isAtRest, type Kept } from "./live/Recovery.ts"
 
 export class KeeperError extends Schema.TaggedError<KeeperError>()("KeeperError", {
   message: Schema.String,
-  /** Set when a batch was taken all the same. It waits in memory, and is kept once the keeper works again. */
-  taken: Schema.optional(Receipt),
   cause: Schema.optional(Schema.Defect())
 }) {}
 
@@ -36,12 +33,18 @@ export class Keeper extends Context.Service<
     readonly unfinished: Effect.Effect<ReadonlyArray<DeviceId>, KeeperError>
     /** Asked before a device's first input. Null for one that is not known. */
     readonly load: (device: DeviceId) => Effect.Effect<Kept | null, KeeperError>
-    /** No state changes while this runs, and nothing is acknowledged or acted on unless it succeeds. */
-    readonly keep: (commit: Commit) => Effect.Effect<void, KeeperError>
+    /**
+     * No state changes while this runs, and nothing is acknowledged or acted on unless it succeeds.
+     * Once it has read the devices it may return the rest of its work, and the pipeline goes on meanwhile.
+     */
+    readonly keep: (commit: Commit) => Effect.Effect<void | Effect.Effect<void, KeeperError>, KeeperError>
   }
 >()("dipecs/Keeper") {}
 
 const timeoutMs = 30_000
+
+export const withoutDefects = <A>(effect: Effect.Effect<A, KeeperError>): Effect.Effect<A, KeeperError> =>
+  Effect.catchDefect(effect, (cause) => Effect.fail(new KeeperError({ message: String(cause), cause })))
 
 /** However a keeper goes wrong, it is a `KeeperError`. */
 export const guarded = <A>(effect: () => Effect.Effect<A, KeeperError>): Effect.Effect<A, KeeperError> =>
@@ -50,7 +53,7 @@ export const guarded = <A>(effect: () => Effect.Effect<A, KeeperError>): Effect.
       duration: timeoutMs,
       orElse: () => Effect.fail(new KeeperError({ message: "it timed out" }))
     }),
-    Effect.catchDefect((cause) => Effect.fail(new KeeperError({ message: String(cause), cause })))
+    withoutDefects
   )
 
 export const logFailure = ({ message }: KeeperError): Effect.Effect<void> =>

@@ -6,10 +6,9 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { type AppId, Count } from "../schema/Primitives.ts"
+import { Count } from "../schema/Primitives.ts"
 import { SanitizedEvent } from "../schema/SanitizedEvent.ts"
-import type { ContextSummary, StructuredContext, Trigger } from "../schema/StructuredContext.ts"
-import type { FileCategory, Label } from "../schema/Vocabulary.ts"
+import { ContextSummary, type StructuredContext, type Trigger } from "../schema/StructuredContext.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
 import * as Mutable from "./device/Mutable.ts"
 import type { Turn } from "./device/Turn.ts"
@@ -26,7 +25,7 @@ const OpenWindow = Mutable.struct({
   /** In a live run, when the timer closes it. */
   due_ms: Schema.NullOr(Schema.Finite),
   firings: Count,
-  foreground_changes: Count,
+  summary: ContextSummary,
   events: Mutable.array(SanitizedEvent)
 })
 type OpenWindow = typeof OpenWindow.Type
@@ -58,30 +57,32 @@ export class Windows extends Context.Service<
   }
 >()("dipecs/Windows") {}
 
-export const summarize = ({
-  events,
-  foreground_changes
-}: Pick<OpenWindow, "events" | "foreground_changes">): ContextSummary => {
-  const foreground = new Set<AppId>()
-  const notified = new Set<AppId>()
-  const labels: Array<Label> = []
-  const files: Array<FileCategory> = []
-  for (const event of events) {
-    if (event.kind === "AppTransition" && event.transition === "Foreground") foreground.add(event.app)
-    else if (event.kind === "FileActivity" && !files.includes(event.category)) files.push(event.category)
-    else if (event.kind === "Notification") {
-      notified.add(event.app)
-      for (const label of event.semantic_hints) if (!labels.includes(label)) labels.push(label)
-    }
-  }
-  return {
-    foreground_apps: [...foreground],
-    notified_apps: [...notified],
-    all_semantic_hints: labels,
-    file_categories: files,
-    foreground_changes
-  }
+const nothingYet: ContextSummary = {
+  foreground_apps: [],
+  notified_apps: [],
+  all_semantic_hints: [],
+  file_categories: [],
+  foreground_changes: 0
 }
+
+const including = <A>(items: ReadonlyArray<A>, item: A): ReadonlyArray<A> =>
+  items.includes(item) ? items : [...items, item]
+
+/** A summary is never changed, because the window's earlier firings hold it. */
+const extend = (summary: ContextSummary, event: SanitizedEvent, foreground_changes: number): ContextSummary => {
+  let { all_semantic_hints, file_categories, foreground_apps, notified_apps } = summary
+  if (event.kind === "AppTransition" && event.transition === "Foreground")
+    foreground_apps = including(foreground_apps, event.app)
+  else if (event.kind === "FileActivity") file_categories = including(file_categories, event.category)
+  else if (event.kind === "Notification") {
+    notified_apps = including(notified_apps, event.app)
+    for (const label of event.semantic_hints) all_semantic_hints = including(all_semantic_hints, label)
+  } else return summary
+  return { foreground_apps, notified_apps, all_semantic_hints, file_categories, foreground_changes }
+}
+
+export const summarize = (events: ReadonlyArray<SanitizedEvent>, foregroundChanges: number): ContextSummary =>
+  events.reduce((summary, event) => extend(summary, event, foregroundChanges), nothingYet)
 
 /** Takes one of this second's early firings, if one is left. */
 const mayFireEarly = ({ conditions, windows: { early_ms } }: DeviceState, perSecond: number): boolean => {
@@ -108,7 +109,7 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
     window_start_ms: window.start_ms,
     window_end_ms: window.end_ms,
     utc_offset_min: device.conditions.utc_offset_min,
-    summary: summarize(window),
+    summary: window.summary,
     events: trigger === null ? window.events : window.events.slice()
   })
 
@@ -123,11 +124,15 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
         end_ms: event.timestamp_ms + lengthMs,
         due_ms: nowMs === null ? null : nowMs + lengthMs,
         firings: 0,
-        foreground_changes: 0,
+        summary: nothingYet,
         events: []
       })
       window.events.push(event)
-      if (trigger === "foreground") window.foreground_changes++
+      window.summary = extend(
+        window.summary,
+        event,
+        window.summary.foreground_changes + Number(trigger === "foreground")
+      )
       // The last of a second is saved for a trigger that can act.
       const fires =
         trigger !== null &&

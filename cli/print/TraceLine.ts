@@ -17,6 +17,7 @@ export const render = (record: TraceRecord): string => {
     (record.firing === "early" ? record.trigger : some(record.events.length, "event")).padEnd(12),
     record.route.padEnd(14),
     ...(next ? [`next ${next.app} ${Math.round(next.probability * 100)}%`] : []),
+    ...(record.held ? [`(${record.held})`] : []),
     ...record.actions.map(ofAction)
   ]
     .join("  ")

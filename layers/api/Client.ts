@@ -1,7 +1,7 @@
 /** How a command reaches the daemon of a data folder. */
+import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Schedule from "effect/Schedule"
@@ -29,5 +29,5 @@ export const connect = (folder: DataFolder): Effect.Effect<Client | null, StoreE
       : HttpApiClient.make(Api, {
           baseUrl: address.url,
           transformClient: HttpClient.mapRequest(HttpClientRequest.bearerToken(address.token))
-        }).pipe(Effect.provide(FetchHttpClient.layer))
+        }).pipe(Effect.provide(NodeHttpClient.layerNodeHttp))
   )

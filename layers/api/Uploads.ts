@@ -5,6 +5,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as Iterable from "effect/Iterable"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
@@ -13,11 +14,12 @@ import { maxErrorsShown, type Receipt } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import * as Lines from "../../src/ingress/Lines.ts"
+import type { KeeperError } from "../../src/Keeper.ts"
 import { Daemon } from "../daemon/Daemon.ts"
+import { Rates } from "../daemon/Rates.ts"
 import { rowsPerBatch } from "../sources/Source.ts"
 import * as Sources from "../sources/Sources.ts"
 import { unavailable } from "./Operations.ts"
-import { Rates } from "./Rates.ts"
 
 type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailable
 
@@ -26,6 +28,8 @@ const largeUploads = 4
 const ordinaryBytes = 256 * 1024
 
 const nothing: Receipt = { accepted: 0, repeated: 0, rejected: 0, skipped: 0, errors: [] }
+
+const unstored = unavailable("The rows could not be stored")
 
 const sum = (a: Receipt, b: Receipt): Receipt => ({
   accepted: a.accepted + b.accepted,
@@ -36,15 +40,18 @@ const sum = (a: Receipt, b: Receipt): Receipt => ({
 })
 
 /** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
-const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Stream.Stream<unknown, BadRequest> =>
+const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Effect.Effect<Array<unknown>, BadRequest> =>
   Effect.try({
     try: (): unknown => JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))),
     catch: () =>
       new BadRequest({ message: "The body is not JSON. For one row a line, send Content-Type: application/x-ndjson." })
-  }).pipe(
-    Effect.map((body) => [Predicate.hasProperty(body, "events") ? body.events : body].flat()),
-    Stream.fromArrayEffect
-  )
+  }).pipe(Effect.map((body) => [Predicate.hasProperty(body, "events") ? body.events : body].flat()))
+
+function* linesOf(chunks: ReadonlyArray<Uint8Array>): Generator<Lines.Line> {
+  const splitter = new Lines.Splitter()
+  for (const chunk of chunks) yield* splitter.push(chunk)
+  yield* splitter.end()
+}
 
 export const make: Effect.Effect<
   (request: HttpServerRequest, device: DeviceId | undefined) => Effect.Effect<Receipt, Refusal>,
@@ -89,8 +96,8 @@ export const make: Effect.Effect<
   })
 
   /** An upload that was let in is taken whole, however far over the rate it goes. The device's next one waits for that. */
-  const charge = Effect.fnUntraced(function* ({ items }: Intake.Batch, isFirst: boolean) {
-    const devices = items.filter(Intake.isArrival).map(({ device_id }) => device_id)
+  const charge = Effect.fnUntraced(function* (batch: Intake.Batch, isFirst: boolean) {
+    const devices = Intake.devicesOf(batch)
     const perSec = daemon.config().http.max_events_per_sec
     const nowMs = (yield* Clock.Clock).monotonicTimeNanosUnsafe() / 1_000_000n
     const waitMs = isFirst ? rates.waitMs(devices, Number(nowMs)) : 0
@@ -108,19 +115,19 @@ export const make: Effect.Effect<
       .digest()
       .readUIntBE(0, 6)
     const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "")
-    const rows = isJson ? rowsOfJson(chunks) : Lines.split(Stream.rechunk(Stream.fromArray(chunks), 1))
+    const rows = isJson ? yield* rowsOfJson(chunks) : linesOf(chunks)
     const read = yield* inlet.reader()
     let receipt = nothing
     let index = 0
-    yield* Stream.runForEachArray(
-      Stream.rechunk(rows, rowsPerBatch),
-      Effect.fnUntraced(function* (part) {
-        const batch = read(part, device)
-        yield* charge(batch, index === 0)
-        const submitted = inlet.submit(batch, { part: { upload, index: index++ } })
-        receipt = sum(receipt, yield* unavailable("The rows could not be stored")(submitted))
-      })
-    )
-    return receipt
+    // A commit holds all that earlier ones failed to keep, so the last part speaks for the whole.
+    let kept: Effect.Effect<void, KeeperError> = Effect.void
+    for (const part of Iterable.chunksOf(rows, rowsPerBatch)) {
+      const batch = read(part, device)
+      yield* charge(batch, index === 0)
+      const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ } }))
+      receipt = sum(receipt, done.result)
+      kept = done.kept
+    }
+    return yield* Effect.as(unstored(kept), receipt)
   }, Effect.scoped)
 })

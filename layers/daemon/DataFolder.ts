@@ -8,7 +8,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import type { Space } from "../store/Space.ts"
-import * as Sqlite from "../store/Sqlite.ts"
+import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
 import { newSecret } from "../store/Tokens.ts"
 
@@ -57,7 +57,7 @@ export class DataFolder {
 
   /** The store, for reading. */
   get store(): Layer.Layer<SqlClient | Space, StoreError> {
-    return Layer.unwrap(Effect.as(this.mustExist, Sqlite.layer(this.#store)))
+    return Layer.unwrap(Effect.as(this.mustExist, Sqlite.layer(this.#store, Sqlite.inThread)))
   }
 
   /** The store, for the one process that may write to it. */
@@ -71,7 +71,7 @@ export class DataFolder {
         })
       }
       yield* this.#attempt(() => rmSync(this.#address, { force: true }))
-      return Sqlite.layer(this.#store)
+      return Sqlite.layer(this.#store, Sqlite.inWorker)
     }).pipe(Layer.unwrap)
   }
 

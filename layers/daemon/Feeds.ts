@@ -3,8 +3,6 @@ import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as RcMap from "effect/RcMap"
-import * as Semaphore from "effect/Semaphore"
 import type * as Types from "effect/Types"
 import type { Counts, SourceStatus } from "../../schema/Daemon.ts"
 import type { AirGap } from "../../src/airgap/AirGap.ts"
@@ -14,6 +12,7 @@ import * as Intake from "../../src/ingress/Intake.ts"
 import type { Live } from "../../src/live/Live.ts"
 import { failure, Inlet, type Source } from "../sources/Source.ts"
 import * as States from "../store/States.ts"
+import * as Turns from "./Turns.ts"
 
 export interface Feed {
   readonly inlet: Inlet["Service"]
@@ -47,8 +46,7 @@ export const make = Effect.fnUntraced(function* (
   sources: ReadonlyArray<Source>
 ) {
   const stages = yield* Effect.context<Ingress | AirGap>()
-  // However many connections a device opens, it has one batch in each round, like every other.
-  const turns = yield* RcMap.make({ lookup: (_device: string) => Semaphore.make(1) })
+  const inTurn = yield* Turns.make
 
   const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
     const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
@@ -71,9 +69,8 @@ export const make = Effect.fnUntraced(function* (
       }
       let position = yield* States.positionOf(name)
 
-      const count = (counts: Counts | undefined, cursor: string | undefined): Effect.Effect<void> =>
+      const count = (counts: Counts, cursor: string | undefined): Effect.Effect<void> =>
         Effect.sync(() => {
-          if (counts === undefined) return
           for (const key of ["accepted", "repeated", "rejected", "skipped"] as const) status[key] += counts[key]
           position = cursor ?? position
         })
@@ -81,20 +78,14 @@ export const make = Effect.fnUntraced(function* (
       const inlet: Inlet["Service"] = {
         reader: (line) => Effect.provideContext(Intake.make(name, line), stages),
         cursor: () => position,
-        submit: (batch, { cursor, ...origin } = {}) =>
-          RcMap.get(turns, batch.items.find(Intake.isArrival)?.device_id ?? "").pipe(
-            Effect.flatMap((turn) =>
-              turn.withPermit(
-                live.submit(() => withoutForgotten(batch), {
-                  ...origin,
-                  position: cursor === undefined ? undefined : { source: name, cursor }
-                })
-              )
-            ),
-            Effect.scoped,
-            Effect.tap((receipt) => count(receipt, cursor)),
-            Effect.tapError(({ taken }) => count(taken, cursor))
-          ),
+        offer: (batch, { cursor, ...origin } = {}) =>
+          inTurn(
+            Intake.devicesOf(batch),
+            live.offer(() => withoutForgotten(batch), {
+              ...origin,
+              position: cursor === undefined ? undefined : { source: name, cursor }
+            })
+          ).pipe(Effect.tap(({ result }) => count(result, cursor))),
         waitFor: (what) =>
           Effect.suspend(() => {
             const news = what

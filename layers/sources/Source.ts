@@ -10,6 +10,7 @@ import type * as Intake from "../../src/ingress/Intake.ts"
 import * as Lines from "../../src/ingress/Lines.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
+import type { Done } from "../../src/live/Loop.ts"
 
 /** Its message is shown in `status` and the log, so it never quotes a row. */
 export class SourceError extends Schema.TaggedError<SourceError>()("SourceError", { message: Schema.String }) {}
@@ -29,10 +30,11 @@ export class Inlet extends Context.Service<
   {
     /** Makes the reader of one file, connection or upload, which counts its lines on from `line`. */
     readonly reader: (line?: number) => Effect.Effect<Intake.Reader>
-    readonly submit: (
+    /** Fails if the batch was not taken. One that was is stored in the end, so only a source that acknowledges waits for `kept`. */
+    readonly offer: (
       batch: Intake.Batch,
       origin?: Omit<Live.Origin, "position"> & { readonly cursor?: string }
-    ) => Effect.Effect<Receipt, KeeperError>
+    ) => Effect.Effect<Done<Receipt>, KeeperError>
     /** The cursor of the last batch taken, in this run or an earlier one. */
     readonly cursor: () => string | null
     /** Tells `status` what the source waits for, or with null that it is running. */
@@ -41,7 +43,7 @@ export class Inlet extends Context.Service<
 >()("dipecs/Inlet") {}
 
 /** A batch is one turn at the pipeline, so this bounds how long one source keeps another waiting. */
-export const rowsPerBatch = 200
+export const rowsPerBatch = 50
 
 /** Takes lines until the bytes end. */
 export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effect<void, SourceError, Inlet> =>
@@ -49,7 +51,7 @@ export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effe
     const inlet = yield* Inlet
     const read = yield* inlet.reader()
     yield* Stream.runForEachArray(Lines.split(bytes), (lines) =>
-      Effect.forEach(Arr.chunksOf(lines, rowsPerBatch), (rows) => Live.insist(inlet.submit(read(rows))), {
+      Effect.forEach(Arr.chunksOf(lines, rowsPerBatch), (rows) => Live.insist(inlet.offer(read(rows))), {
         discard: true
       })
     )

@@ -1,5 +1,4 @@
 /** The stored trace: writing it, finding records in it, and ageing it out. */
-import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -9,11 +8,9 @@ import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
 import { type Decision, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
+import { inChunks } from "./Chunks.ts"
 import { Space } from "./Space.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
-
-/** Keeps a statement's parameters under the databases' limits. */
-export const rowsPerStatement = 1000
 
 /** The columns that follow from a decision's body. */
 export const columnsOf = (decision: Decision): { outcome: string; dead_letters: number; body: string } => ({
@@ -58,9 +55,9 @@ const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> 
 
 /** A firing that is recorded again replaces itself, and moves to the end, where a follower sees it. */
 export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowMs: number): Array<Statement<unknown>> =>
-  Arr.chunksOf(records, rowsPerStatement).map(
+  inChunks(records.map((record) => rowOf(record, nowMs))).map(
     (chunk) => sql`
-      INSERT INTO records ${sql.insert(chunk.map((record) => rowOf(record, nowMs)))}
+      INSERT INTO records ${sql.insert(chunk)}
       ON CONFLICT (device_id, window_no, position) DO UPDATE SET seq = excluded.seq, stored_ms = excluded.stored_ms,
         route = excluded.route, outcome = excluded.outcome, dead_letters = excluded.dead_letters, body = excluded.body`
   )

@@ -1,5 +1,4 @@
 /** How well switches of app were foreseen, added up for each device and day. */
-import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
@@ -7,7 +6,7 @@ import type { Statement } from "effect/sql/Statement"
 import type { Accuracy } from "../../schema/Daemon.ts"
 import type { Outcome } from "../../src/habits/Score.ts"
 import type { Commit } from "../../src/Keeper.ts"
-import { rowsPerStatement } from "./Records.ts"
+import { inChunks } from "./Chunks.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 export const dayMs = 86_400_000
@@ -41,7 +40,7 @@ export const add = (sql: SqlClient, outcomes: Commit["outcomes"], nowMs: number)
       Object.entries(columns).map(([name, of]) => [name, own.reduce((sum, each) => sum + Number(of(each)), 0)])
     )
   }))
-  return Arr.chunksOf(rows, rowsPerStatement).map(
+  return inChunks(rows).map(
     (chunk) =>
       sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET ${sql.literal(additions)}`
   )

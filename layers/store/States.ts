@@ -1,5 +1,4 @@
 /** The keeper on a database: each commit is one transaction of records, positions and device states. */
-import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -9,15 +8,16 @@ import type { Statement } from "effect/sql/Statement"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
 import * as Keeper from "../../src/Keeper.ts"
+import { inChunks } from "./Chunks.ts"
 import * as Records from "./Records.ts"
 import * as Scores from "./Scores.ts"
 import * as StoreError from "./StoreError.ts"
 
 /** A snapshot is taken when the journal has outgrown the last one, so that neither writing nor recovering costs much. */
-const minJournalBytes = 32 * 1024
+const minJournalBytes = 64 * 1024
 
 /** Snapshots are slow, and none is urgent. */
-const snapshotsPerCommit = 2
+const snapshotsPerCommit = 1
 
 /** How far a device's rows go, and how many more bytes of journal it may have. */
 interface Tail {
@@ -25,9 +25,9 @@ interface Tail {
   readonly room: number
 }
 
-const roomAfter = (snapshot: string): number => Math.max(2 * snapshot.length, minJournalBytes)
+const roomAfter = (snapshot: string): number => Math.max(4 * snapshot.length, minJournalBytes)
 
-const encode = Schema.encodeSync(DeviceState.Json)
+const encode = Schema.encodeSync(DeviceState.Json, { disableChecks: true })
 const decodeSnapshot = Schema.decodeEffect(DeviceState.Json)
 const decodeEntry = Schema.decodeEffect(Schema.fromJsonString(Keeper.Entry))
 
@@ -122,16 +122,15 @@ export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = E
         moved.set(id, { version: version + 1, room: isSnapshot ? roomAfter(body) : room - body.length })
         return rowOf(device, version + 1, isSnapshot, body)
       })
-      for (const chunk of Arr.chunksOf(rows, Records.rowsPerStatement))
-        statements.push(sql`INSERT INTO states ${sql.insert(chunk)}`)
+      for (const chunk of inChunks(rows)) statements.push(sql`INSERT INTO states ${sql.insert(chunk)}`)
       for (const [source, cursor] of positions) {
         statements.push(
           sql`INSERT INTO positions VALUES (${source}, ${cursor}) ON CONFLICT (source) DO UPDATE SET cursor = excluded.cursor`
         )
       }
-      if (statements.length > 0) yield* sql.batch(statements)
-      for (const [id, tail] of moved) tails.set(id, tail)
-    }, failing)
+      if (statements.length === 0) return undefined
+      return Effect.map(failing(sql.batch(statements)), () => moved.forEach((tail, id) => tails.set(id, tail)))
+    })
   }
 })
 

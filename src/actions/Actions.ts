@@ -1,6 +1,6 @@
 /** Takes a decision's actions through the state machine: the structural check, the policy, the executor, and retries. */
 import * as Effect from "effect/Effect"
-import type { ActionResult, DenialReason, Hold } from "../../schema/Action.ts"
+import type { ActionResult, DenialReason } from "../../schema/Action.ts"
 import { riskier } from "../../schema/Intent.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { ErrorRecord } from "../../schema/Trace.ts"
@@ -18,12 +18,7 @@ import * as Unsettled from "./Unsettled.ts"
 
 export interface Actions {
   /** Judges a new decision's actions, which are all `Proposed`, and starts those that are allowed. */
-  readonly propose: (
-    turn: Turn,
-    decision: Unsettled.Draft,
-    events: ReadonlyArray<SanitizedEvent>,
-    hold: Hold | null
-  ) => void
+  readonly propose: (turn: Turn, decision: Unsettled.Draft, events: ReadonlyArray<SanitizedEvent>) => void
   readonly executed: (turn: Turn, result: ActionResult) => void
   readonly reviewed: (turn: Turn, actionId: string, approved: boolean) => void
   /** Ends the requests for approval that are due by this wall-clock time. */
@@ -111,7 +106,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       risk: action.risk,
       support,
       isShown,
-      hold: firing.hold,
+      hold: firing.decision.held ?? null,
       round,
       allowedBefore,
       elapsedMs
@@ -175,9 +170,9 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
   }
 
   return {
-    propose: (turn, decision, events, hold) => {
+    propose: (turn, decision, events) => {
       if (decision.actions.length === 0) return turn.outbox.record(decision)
-      const firing = { decision, hold, expires_ms: null }
+      const firing = { decision, expires_ms: null }
       start(
         turn,
         decision.actions.map((action) => judge(turn, firing, action, "first", events))

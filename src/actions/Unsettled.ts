@@ -1,6 +1,5 @@
 /** A decision whose actions have not all ended, and how it gets into the trace. */
 import * as Schema from "effect/Schema"
-import { Hold } from "../../schema/Action.ts"
 import { Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
 import type { Turn } from "../device/Turn.ts"
@@ -15,7 +14,6 @@ type Drafted<D> = D extends Decision
 export const Unsettled = Mutable.struct({
   // A decoded value is fresh, so it is ours to change.
   decision: Decision as unknown as Schema.Codec<Draft, unknown>,
-  hold: Schema.NullOr(Hold),
   /** On the wall clock, when its requests for approval expire. */
   expires_ms: Schema.NullOr(Schema.Finite)
 })

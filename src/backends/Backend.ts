@@ -24,5 +24,6 @@ export type BackendError = Cause.YieldableError & Schema.Struct.Type<typeof erro
  * live: read it before any wait. An answer given with `Effect.succeed` is used without a fiber.
  */
 export interface LocalBackend<E> {
-  readonly decide: (context: StructuredContext, device: DeviceView) => Effect.Effect<Answer, E>
+  /** A firing that is held is only learned and traced, so whatever is proposed for it is denied. */
+  readonly decide: (context: StructuredContext, device: DeviceView, isHeld: boolean) => Effect.Effect<Answer, E>
 }

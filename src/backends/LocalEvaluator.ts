@@ -5,9 +5,11 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import type { ActionType, Intent, SuggestedAction } from "../../schema/Intent.ts"
 import type { AppId } from "../../schema/Primitives.ts"
+import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import * as Conditions from "../device/Conditions.ts"
+import type { DeviceView } from "../device/DeviceState.ts"
 import { Habits } from "../habits/Habits.ts"
-import type { Prospect } from "../habits/Outlook.ts"
+import type { Outlook, Prospect } from "../habits/Outlook.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import { Settings } from "../Settings.ts"
 import * as Backend from "./Backend.ts"
@@ -51,37 +53,41 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
       .slice(0, maxPrefetches)
       .map(([name]) => ({ action_type: "PrefetchFile", target: `set:${name}`, urgency: "IdleTime" }))
 
-  return {
-    // What the policy is sure to deny is not proposed, which keeps the trace's denials worth reading.
-    decide: (context, device) => {
-      const { conditions } = device
-      const { cold, forecast, warm } = habits.outlook(device)
-      const now = Conditions.elapsedAt(conditions, context.at_ms)
-      const isDue = (action_type: ActionType, app: AppId): boolean =>
-        !PolicyMemory.isCooling(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
-      const intents: Array<Intent> = []
+  // What the policy is sure to deny is not proposed, which keeps the trace's denials worth reading.
+  const propose = ({ cold, warm }: Outlook, context: StructuredContext, device: DeviceView): Array<Intent> => {
+    const { conditions } = device
+    const now = Conditions.elapsedAt(conditions, context.at_ms)
+    const isDue = (action_type: ActionType, app: AppId): boolean =>
+      !PolicyMemory.isCooling(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
+    const intents: Array<Intent> = []
 
-      if (conditions.memory === "Pressure") {
-        const [spare] = warm
-          .filter(
-            ({ app, chance }) =>
-              chance < release_probability && !policy.protected_apps.includes(app) && isDue("ReleaseMemory", app)
-          )
-          .sort((a, b) => a.chance - b.chance)
-        if (spare)
-          intents.push(intent("Idle", "least_likely", "ReleaseMemory", { app: spare.app, chance: 1 - spare.chance }))
-      } else if (!Conditions.isBatteryLow(conditions, settings)) {
-        for (const prospect of cold) {
-          if (intents.length === maxPrewarms || prospect.chance < policy.min_prewarm_confidence) break
-          if (isDue("PreWarmProcess", prospect.app))
-            intents.push(intent("OpenApp", "likely_and_cold", "PreWarmProcess", prospect, prefetchesFor(prospect.app)))
-        }
+    if (conditions.memory === "Pressure") {
+      const [spare] = warm(0)
+        .filter(
+          ({ app, chance }) =>
+            chance < release_probability && !policy.protected_apps.includes(app) && isDue("ReleaseMemory", app)
+        )
+        .sort((a, b) => a.chance - b.chance)
+      if (spare)
+        intents.push(intent("Idle", "least_likely", "ReleaseMemory", { app: spare.app, chance: 1 - spare.chance }))
+    } else if (!Conditions.isBatteryLow(conditions, settings)) {
+      for (const prospect of cold()) {
+        if (intents.length === maxPrewarms || prospect.chance < policy.min_prewarm_confidence) break
+        if (isDue("PreWarmProcess", prospect.app))
+          intents.push(intent("OpenApp", "likely_and_cold", "PreWarmProcess", prospect, prefetchesFor(prospect.app)))
       }
-      const next = warm.find(({ app, chance }) => chance >= policy.min_confidence && isDue("KeepAlive", app))
-      if (next) intents.push(intent("SwitchToApp", "about_to_return", "KeepAlive", next))
+    }
+    const next = warm(policy.min_confidence).find(({ app }) => isDue("KeepAlive", app))
+    if (next) intents.push(intent("SwitchToApp", "about_to_return", "KeepAlive", next))
+    return intents
+  }
 
+  return {
+    decide: (context, device, isHeld) => {
+      const outlook = habits.outlook(device)
+      const { forecast } = outlook
       return Effect.succeed({
-        intents,
+        intents: isHeld ? [] : propose(outlook, context, device),
         forecast: forecast.length > 0 ? forecast : undefined,
         unsure: (forecast[0]?.probability ?? 0) < sure_probability
       })

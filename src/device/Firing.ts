@@ -67,7 +67,8 @@ const draft = (
   { device }: Turn,
   { context, reason }: Unanswered,
   result: DecisionBackendResult,
-  standing: ReadonlyArray<Intent>
+  standing: ReadonlyArray<Intent>,
+  hold: Hold | null
 ): Draft => {
   const { attempts, batch, route } = result
   const proposed = standing.length === 0 ? batch.intents : [...standing, ...batch.intents]
@@ -94,13 +95,14 @@ const draft = (
   const { forecast } = batch
   const actions = proposed.length === 0 ? [] : proposedActions(context, proposed)
   const outcome = "no_effective_action"
+  const held = hold ?? undefined
   // Two whole literals, because a spread would cost more than the rest of a firing.
   // oxfmt-ignore
   return trigger === null
     ? { type: "decision", device_id, window_id, position, firing: "final", decided_at_ms, route, route_reason: reason, attempts,
-        forecast, intents, actions, outcome, window_start_ms, window_end_ms, utc_offset_min, summary, events }
+        forecast, intents, actions, outcome, held, window_start_ms, window_end_ms, utc_offset_min, summary, events }
     : { type: "decision", device_id, window_id, position, firing: "early", trigger, decided_at_ms, route, route_reason: reason, attempts,
-        forecast, intents, actions, outcome }
+        forecast, intents, actions, outcome, held }
 }
 
 export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Router | Chain> = Effect.fnUntraced(
@@ -148,17 +150,30 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
         })
       }
       for (const intent of result.batch.intents) Router.rememberRisk(device, intent)
-      const decision = draft(turn, firing, result, RuleBased.standingIntents(context, device, settings))
-      actions.propose(turn, decision, context.events, holdNow(turn, context, hold))
+      const decision = draft(
+        turn,
+        firing,
+        result,
+        RuleBased.standingIntents(context, device, settings),
+        holdNow(turn, context, hold)
+      )
+      actions.propose(turn, decision, context.events)
     }
 
     return {
       answered,
       fire: (turn, context, hold) => {
         const { device, nowMs, outbox } = turn
-        const routing = route(context, device, holdNow(turn, context, hold))
-        const firing = { context, reason: routing.reason, hold }
-        const answer = chain.decide(routing, context, device, nowMs !== null)
+        const held = holdNow(turn, context, hold)
+        const routing = route(context, device, held)
+        const firing = { context, reason: routing.reason, hold: held }
+        const answer = chain.decide(routing, {
+          context,
+          device,
+          isLive: nowMs !== null,
+          isHeld: held !== null,
+          attempts: []
+        })
         const ready = Eager.value(answer)
         if (ready !== undefined) return answered(turn, firing, ready)
         const { position, window_id } = context

@@ -89,7 +89,7 @@ const ofAction = (action: ActionRecord, intent: IntentRecord | undefined): strin
 }
 
 const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter => {
-  const { actions, attempts, decided_at_ms, forecast = [], intents, route, route_reason } = decision
+  const { actions, attempts, decided_at_ms, forecast = [], held, intents, route, route_reason } = decision
   const labelled = (label: string, texts: ReadonlyArray<string>): Chapter["lines"] =>
     texts.map((text, index) => [index === 0 ? label : "", text])
   const prospects = forecast.map(
@@ -106,7 +106,10 @@ const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter =>
       ["Route", `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`],
       ...labelled("Asked", attempts.map(ofAttempt)),
       ...labelled("Next app", prospects),
-      ...labelled("Actions", deeds.length > 0 ? deeds : ["Nothing was worth doing"])
+      ...labelled(
+        "Actions",
+        deeds.length > 0 ? deeds : [held ? `None, because ${Words.denials[held]}` : "Nothing was worth doing"]
+      )
     ]
   }
 }

@@ -13,9 +13,10 @@ export const log = (x: number): number => {
   return ((bits[0] ?? 0) - bitsOfOne) * (Math.LN2 / 2 ** 23)
 }
 
+const fourth = (x: number): number => x * x * (x * x)
+
 /** (1 + x/256)^256, for an x that is not far above zero. */
 export const exp = (x: number): number => {
-  let power = 1 + Math.max(x, -30) / 256
-  for (let squarings = 0; squarings < 8; squarings++) power *= power
-  return power
+  const base = x < -30 ? 1 - 30 / 256 : 1 + x / 256
+  return fourth(fourth(fourth(fourth(base))))
 }

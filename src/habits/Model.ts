@@ -8,7 +8,7 @@ import { exp, log } from "./Arithmetic.ts"
 import { type HabitState, maxApps } from "./HabitState.ts"
 import * as Signals from "./Signals.ts"
 import * as Tallies from "./Tallies.ts"
-import * as Weights from "./Weights.ts"
+import { nudge, ofApp, read, shared } from "./Weights.ts"
 
 const rates = { shared: 0.1, ofMode: 0.04, ofApp: 0.1 }
 const damping = { shared: 1, ofApp: 0.3 }
@@ -23,19 +23,28 @@ const negligibleError = 0.004
 const signalCount = Signals.all.length
 const [overall, byAge, byRank, wasPrevious, firstCue] = [0, 1, 2, 3, 4]
 const firstNotice = firstCue + Signals.cues.length
+const priors = Float64Array.from(Signals.all, ({ prior }) => prior)
 
-const rankStep = (rank: number): number => (rank < 3 ? rank : Math.min(33 - Math.clz32(rank - 1), 6))
+const rankValues = Float64Array.from({ length: maxApps }, (_, rank) => Signals.rankValue(rank))
+const rankSteps = Uint8Array.from({ length: maxApps }, (_, rank) =>
+  rank < 3 ? rank : Math.min(33 - Math.clz32(rank - 1), 6)
+)
 
+// The loops are plain and over typed arrays, because this runs for every firing.
 export class Model {
   /** By slot, for each app in `others`. Together they sum to 1. */
   readonly probabilities = new Float64Array(maxApps)
   readonly #shares = new Float64Array(maxApps)
+  readonly #ageSteps = new Uint8Array(maxApps)
   readonly #weights = new Float64Array(signalCount)
-  /** By slot, then by signal. */
-  readonly #values = new Float64Array(maxApps * signalCount)
+  /** By slot, then by signal. Every app has the first three. Of the rest most are zero, and `#sparse` lists the others. */
+  readonly #values = new Float64Array(maxApps * shared.signals)
+  readonly #sparse = new Uint16Array(maxApps * shared.signals)
+  #sparseCount = 0
   /** What a cue's value is for an app that is no likelier in its situation than overall. */
   readonly #neutral = new Float64Array(signalCount)
   readonly #gradients = new Float64Array(signalCount)
+  readonly #notice = new Float64Array(Signals.notices.length)
   #evaluated: HabitState | undefined
   #revision = 0
 
@@ -43,84 +52,100 @@ export class Model {
     if (this.#evaluated === habits && this.#revision === habits.revision) return
     this.#evaluated = habits
     this.#revision = habits.revision
-    this.#observe(habits)
-    this.#score(habits)
+    while (this.#sparseCount > 0) this.#values[this.#sparse[--this.#sparseCount] ?? 0] = 0
+    const ofMode = (habits.mode + 1) * shared.signals
+    for (let signal = 0; signal < signalCount; signal++)
+      this.#weights[signal] =
+        (priors[signal] ?? 0) + read(habits.weights, signal) + read(habits.weights, ofMode + signal)
+    this.#scoreApps(habits)
+    this.#scoreCues(habits)
+    this.#normalize(habits.others)
   }
 
   /** Learns that the switch went to this slot. */
   train(habits: HabitState, chosen: number): void {
     this.evaluate(habits)
-    const { apps, current, mode, now_ms, others } = habits
+    const { apps, current, mode, others } = habits
     const gradients = this.#gradients.fill(0)
-    const values = this.#values
-    const byHour = Weights.ofApp.byHour + (Signals.hourOf(habits) >> 1)
+    const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
     const before = apps[current]
-    others.forEach((slot, rank) => {
-      const error = (slot === chosen ? 1 : 0) - (this.probabilities[slot] ?? 0)
-      for (let signal = 0, at = slot * signalCount; signal < signalCount; signal++, at++) {
-        gradients[signal] = (gradients[signal] ?? 0) + error * (values[at] ?? 0)
-      }
+    for (let rank = 0; rank < others.length; rank++) {
+      const slot = others[rank] ?? 0
+      const error = this.#error(slot, chosen)
+      for (let signal = overall; signal <= byRank; signal++)
+        gradients[signal] = (gradients[signal] ?? 0) + error * (this.#values[slot * shared.signals + signal] ?? 0)
       const app = apps[slot]
-      if (!app || Math.abs(error) < negligibleError) return
-      Weights.nudge(
-        app.weights,
-        Weights.ofApp.byAge + Signals.ageStep(now_ms - app.left_ms),
-        error,
-        rates.ofApp,
-        damping.ofApp
-      )
-      Weights.nudge(app.weights, byHour, error, rates.ofApp, damping.ofApp)
-      Weights.nudge(app.weights, Weights.ofApp.byRank + Math.min(rank, 2), error, rates.ofApp, damping.ofApp)
+      if (!app || Math.abs(error) < negligibleError) continue
+      nudge(app.weights, ofApp.byAge + (this.#ageSteps[slot] ?? 0), error, rates.ofApp, damping.ofApp)
+      nudge(app.weights, byHour, error, rates.ofApp, damping.ofApp)
+      nudge(app.weights, ofApp.byRank + Math.min(rank, 2), error, rates.ofApp, damping.ofApp)
       if (before)
-        Weights.nudge(
-          before.weights,
-          Weights.ofApp.byNextRank + mode * 7 + rankStep(rank),
-          error,
-          rates.ofApp,
-          damping.ofApp
-        )
-    })
-    gradients.forEach((gradient, signal) => {
-      Weights.nudge(habits.weights, signal, gradient, rates.shared, damping.shared)
-      Weights.nudge(
-        habits.weights,
-        (mode + 1) * Weights.shared.signals + signal,
-        gradient,
-        rates.ofMode,
-        damping.shared
-      )
-    })
+        nudge(before.weights, ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0), error, rates.ofApp, damping.ofApp)
+    }
+    for (let index = 0; index < this.#sparseCount; index++) {
+      const at = this.#sparse[index] ?? 0
+      gradients[at & 15] = (gradients[at & 15] ?? 0) + this.#error(at >> 4, chosen) * (this.#values[at] ?? 0)
+    }
+    for (let signal = 0; signal < signalCount; signal++) {
+      const gradient = gradients[signal] ?? 0
+      nudge(habits.weights, signal, gradient, rates.shared, damping.shared)
+      nudge(habits.weights, (mode + 1) * shared.signals + signal, gradient, rates.ofMode, damping.shared)
+    }
   }
 
   /** How much a signal speaks for the app in a slot. */
   evidence(slot: number, signal: number): number {
     return (
-      (this.#weights[signal] ?? 0) * ((this.#values[slot * signalCount + signal] ?? 0) - (this.#neutral[signal] ?? 0))
+      (this.#weights[signal] ?? 0) *
+      ((this.#values[slot * shared.signals + signal] ?? 0) - (this.#neutral[signal] ?? 0))
     )
   }
 
-  #observe(habits: HabitState): void {
-    const { apps, current, now_ms, others, tallies } = habits
-    const values = this.#values.fill(0, 0, apps.length * signalCount)
+  #error(slot: number, chosen: number): number {
+    return (slot === chosen ? 1 : 0) - (this.probabilities[slot] ?? 0)
+  }
+
+  #add(slot: number, signal: number, value: number): void {
+    this.#values[(this.#sparse[this.#sparseCount++] = slot * shared.signals + signal)] = value
+    this.probabilities[slot] = (this.probabilities[slot] ?? 0) + (this.#weights[signal] ?? 0) * value
+  }
+
+  #scoreApps(habits: HabitState): void {
+    const { apps, current, mode, now_ms, others, tallies } = habits
     const shares = this.#shares
-    const total =
-      Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * others.length
-    others.forEach((slot, rank) => {
+    const values = this.#values
+    const weights = this.#weights
+    const perCount =
+      1 / (Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * others.length)
+    const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
+    const before = apps[current]?.weights
+    for (let rank = 0; rank < others.length; rank++) {
+      const slot = others[rank] ?? 0
       const app = apps[slot]
-      if (!app) return
-      const at = slot * signalCount
-      const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) / total)
-      values[at + overall] = log(share * others.length)
-      values[at + byAge] = Signals.ageValue(now_ms - app.left_ms)
-      values[at + byRank] = Signals.rankValue(rank)
-      values[at + wasPrevious] = rank === 0 ? 1 : 0
-      if (app.notified_ms === null) return
-      const ageMs = now_ms - app.notified_ms
-      Signals.notices.forEach(
-        ({ value }, index) => (values[at + firstNotice + index] = value(ageMs, app, share, habits))
-      )
-    })
-    Signals.cues.forEach((cue, index) => {
+      if (!app) continue
+      const at = slot * shared.signals
+      const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) * perCount)
+      const ageStep = (this.#ageSteps[slot] = Signals.ageStep(now_ms - app.left_ms))
+      this.probabilities[slot] =
+        (weights[overall] ?? 0) * (values[at + overall] = log(share * others.length)) +
+        (weights[byAge] ?? 0) * (values[at + byAge] = Signals.ageValue(now_ms - app.left_ms)) +
+        (weights[byRank] ?? 0) * (values[at + byRank] = rankValues[rank] ?? 0) +
+        read(app.weights, ofApp.byAge + ageStep) +
+        read(app.weights, byHour) +
+        read(app.weights, ofApp.byRank + Math.min(rank, 2)) +
+        (before ? read(before, ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0)) : 0)
+      if (rank === 0) this.#add(slot, wasPrevious, 1)
+      if (app.notified_ms === null) continue
+      Signals.readNotice(app, now_ms - app.notified_ms, share, habits, this.#notice)
+      for (let index = 0; index < this.#notice.length; index++)
+        this.#add(slot, firstNotice + index, this.#notice[index] ?? 0)
+    }
+  }
+
+  #scoreCues(habits: HabitState): void {
+    const { current, tallies } = habits
+    let signal = firstCue
+    for (const cue of Signals.cues) {
       const tally = tallies.get(cue.situation(habits)) ?? []
       let seen = 0
       for (let entry = 0; entry < tally.length; entry += 2) {
@@ -128,41 +153,19 @@ export class Model {
         const count = tally[entry + 1] ?? 0
         if (slot === current) continue
         seen += count
-        values[slot * signalCount + firstCue + index] = log(1 + count / (smoothing * (shares[slot] ?? 1)))
+        this.#add(slot, signal, log(1 + count / (smoothing * (this.#shares[slot] ?? 1))))
       }
-      this.#neutral[firstCue + index] = log(1 + seen / smoothing)
-    })
+      this.#neutral[signal++] = log(1 + seen / smoothing)
+    }
   }
 
-  #score(habits: HabitState): void {
-    const { apps, current, mode, now_ms, others } = habits
-    const { probabilities } = this
-    const [weights, values] = [this.#weights, this.#values]
-    Signals.all.forEach(({ prior }, signal) => {
-      weights[signal] =
-        prior +
-        Weights.read(habits.weights, signal) +
-        Weights.read(habits.weights, (mode + 1) * Weights.shared.signals + signal)
-    })
-    const byHour = Weights.ofApp.byHour + (Signals.hourOf(habits) >> 1)
-    const before = apps[current]
+  #normalize(slots: ReadonlyArray<number>): void {
+    const scores = this.probabilities
     let best = -Infinity
-    for (let rank = 0; rank < others.length; rank++) {
-      const slot = others[rank] ?? 0
-      const app = apps[slot]
-      if (!app) continue
-      let score =
-        Weights.read(app.weights, Weights.ofApp.byAge + Signals.ageStep(now_ms - app.left_ms)) +
-        Weights.read(app.weights, byHour) +
-        Weights.read(app.weights, Weights.ofApp.byRank + Math.min(rank, 2)) +
-        (before ? Weights.read(before.weights, Weights.ofApp.byNextRank + mode * 7 + rankStep(rank)) : 0)
-      for (let signal = 0, at = slot * signalCount; signal < signalCount; signal++, at++)
-        score += (weights[signal] ?? 0) * (values[at] ?? 0)
-      probabilities[slot] = score
-      if (score > best) best = score
-    }
     let total = 0
-    for (const slot of others) total += probabilities[slot] = exp((probabilities[slot] ?? 0) - best)
-    for (const slot of others) probabilities[slot] = (probabilities[slot] ?? 0) / total
+    for (const slot of slots) if ((scores[slot] ?? 0) > best) best = scores[slot] ?? 0
+    for (const slot of slots) total += scores[slot] = exp((scores[slot] ?? 0) - best)
+    const scale = 1 / total
+    for (const slot of slots) scores[slot] = (scores[slot] ?? 0) * scale
   }
 }

@@ -12,12 +12,13 @@ export interface Prospect {
   readonly chance: number
 }
 
+/** Read it before the next is asked for. */
 export interface Outlook {
   readonly forecast: Forecast
   /** The cold apps that are worth pre-warming, best first, with the chance that one of the next three switches goes to each. */
-  readonly cold: ReadonlyArray<Prospect>
-  /** The apps that are probably still in memory, with the chance that each is next. */
-  readonly warm: ReadonlyArray<Prospect>
+  readonly cold: () => ReadonlyArray<Prospect>
+  /** The apps that are probably still in memory, with the chance that each is next, if that is at least `least`. */
+  readonly warm: (least: number) => ReadonlyArray<Prospect>
 }
 
 /** The bar for a pre-warm starts here, and each one made beyond the budget raises it by `step`. */
@@ -36,10 +37,11 @@ export const reader = (model: Model, coldMs: number): ((habits: HabitState) => O
 
   /** The two strongest. */
   const reasonsFor = (slot: number): Array<Signals.Reason> => {
-    evidence.fill(0)
-    reasonOfSignal.forEach(
-      (reason, signal) => (evidence[reason] = (evidence[reason] ?? 0) + model.evidence(slot, signal))
-    )
+    for (let reason = 0; reason < evidence.length; reason++) evidence[reason] = 0
+    for (let signal = 0; signal < reasonOfSignal.length; signal++) {
+      const reason = reasonOfSignal[signal] ?? 0
+      evidence[reason] = (evidence[reason] ?? 0) + model.evidence(slot, signal)
+    }
     const found: Array<Signals.Reason> = []
     while (found.length < 2) {
       let strongest = 0
@@ -65,39 +67,44 @@ export const reader = (model: Model, coldMs: number): ((habits: HabitState) => O
     return best
   }
 
-  return (habits) => {
-    model.evaluate(habits)
-    const { apps, current, now_ms, others, prewarm_excess, tallies } = habits
-    const known = 1 - habits.novelty
-    const forecast: Array<Forecast[number]> = []
-    for (const slot of likeliest(others)) {
-      const app = apps[slot]
-      if (app)
-        forecast.push({
-          app: app.id,
-          probability: rounded(known * (model.probabilities[slot] ?? 0)),
-          reasons: reasonsFor(slot)
-        })
-    }
+  const chanceOf = ({ novelty }: HabitState, slot: number): number => (1 - novelty) * (model.probabilities[slot] ?? 0)
 
-    const coldTotal =
+  const coldOf = (habits: HabitState): Array<Prospect> => {
+    const { apps, current, now_ms, others, prewarm_excess, tallies } = habits
+    const total =
       Tallies.spread(tallies, Signals.coldOpenings.situation(habits), coldCounts, current) + 3 * Tallies.unit
     const worthwhile = bar.start * exp(bar.step * prewarm_excess)
     const cold: Array<Prospect> = []
-    const warm: Array<Prospect> = []
     for (const slot of others) {
-      const app = apps[slot]
-      if (!app?.was_opened) continue
-      const probability = known * (model.probabilities[slot] ?? 0)
-      if (now_ms - app.left_ms <= coldMs) {
-        warm.push({ app: app.id, chance: rounded(probability) })
-        continue
-      }
       // A pre-warm lasts for several switches, so an app's share of cold openings counts as much as its chance to be next.
-      const perSwitch = Math.sqrt((probability * ((coldCounts[slot] ?? 0) + 0.1 * Tallies.unit)) / coldTotal)
-      const miss = 1 - perSwitch
-      if (perSwitch >= worthwhile) cold.push({ app: app.id, chance: rounded(1 - miss * miss * miss) })
+      const product = chanceOf(habits, slot) * ((coldCounts[slot] ?? 0) + 0.1 * Tallies.unit)
+      if (product < worthwhile * worthwhile * total) continue
+      const app = apps[slot]
+      const miss = 1 - Math.sqrt(product / total)
+      if (app?.was_opened && now_ms - app.left_ms > coldMs)
+        cold.push({ app: app.id, chance: rounded(1 - miss * miss * miss) })
     }
-    return { forecast, cold: cold.sort((a, b) => b.chance - a.chance), warm }
+    return cold.sort((a, b) => b.chance - a.chance)
+  }
+
+  const warmOf = (habits: HabitState, least: number): Array<Prospect> => {
+    const warm: Array<Prospect> = []
+    for (const slot of habits.others) {
+      const chance = chanceOf(habits, slot)
+      const app = chance >= least && habits.apps[slot]
+      if (app && app.was_opened && habits.now_ms - app.left_ms <= coldMs)
+        warm.push({ app: app.id, chance: rounded(chance) })
+    }
+    return warm
+  }
+
+  return (habits) => {
+    model.evaluate(habits)
+    const forecast: Array<Forecast[number]> = []
+    for (const slot of likeliest(habits.others)) {
+      const app = habits.apps[slot]
+      if (app) forecast.push({ app: app.id, probability: rounded(chanceOf(habits, slot)), reasons: reasonsFor(slot) })
+    }
+    return { forecast, cold: () => coldOf(habits), warm: (least) => warmOf(habits, least) }
   }
 }

@@ -34,13 +34,14 @@ export interface Cue extends Signal {
   readonly maxApps: number
 }
 
-export const hourOf = ({ local_ms }: HabitState): number => Math.floor((((local_ms % dayMs) + dayMs) % dayMs) / hourMs)
+export const hourOf = ({ local_ms }: HabitState): number =>
+  Math.floor(local_ms / hourMs) - 24 * Math.floor(local_ms / dayMs)
 
 // Day 0 was a Thursday.
 const isWeekend = ({ local_ms }: HabitState): boolean => (Math.floor(local_ms / dayMs) + 5) % 7 < 2
 
 /** Eight steps, each about six times the last, from under five seconds to over two days. */
-export const ageStep = (ms: number): number => Math.min(Math.floor(log(ms / 1000 + 1) * 0.58), 7)
+export const ageStep = (ms: number): number => Math.min((log(ms * 0.001 + 1) * 0.58) | 0, 7)
 
 export const overall: Cue = { reason: "often_used", prior: 0.7, situation: () => key(0), keep: 0.998, maxApps: 64 }
 
@@ -87,31 +88,26 @@ const freshness = (ageMs: number, halfMs: number): number => halfMs / (halfMs + 
 export const promptWeight = (notificationAgeMs: number): number => freshness(notificationAgeMs, 30 * minuteMs)
 
 export const byAge: Signal = { reason: "recently_used", prior: 0.3 }
-export const ageValue = (awayMs: number): number => -log(awayMs / hourMs + 0.003) / 3
+export const ageValue = (awayMs: number): number => log(awayMs * (1 / hourMs) + 0.003) * (-1 / 3)
 
 export const byRank: Signal = { reason: "recently_used", prior: 0.2 }
 export const rankValue = (rank: number): number => log(8 / (rank + 1))
 
 export const wasPrevious: Signal = { reason: "recently_used", prior: 0.3 }
 
-/** Signals for an app that has a notification. `share` is its share of all openings. */
-export const notices: ReadonlyArray<
-  Signal & { readonly value: (ageMs: number, app: App, share: number, habits: HabitState) => number }
-> = [
-  { reason: "has_notification", prior: 0.3, value: (ageMs) => freshness(ageMs, 10 * minuteMs) },
-  { reason: "has_notification", prior: 0.3, value: (ageMs) => freshness(ageMs, 20_000) },
-  {
-    reason: "has_notification",
-    prior: 0.2,
-    value: (ageMs, _app, _share, { now_ms, switched_ms }) => (now_ms - ageMs > switched_ms ? 1 : 0)
-  },
-  {
-    reason: "has_notification",
-    prior: 0.5,
-    value: (ageMs, { prompts, responses }, share) =>
-      (log((responses + 0.3) / (prompts + 1.5) / share) * promptWeight(ageMs)) / 2
-  }
-]
+/** Signals for an app that has a notification: it is recent, very recent, newer than the last switch, and of a kind that is answered. */
+export const notices: ReadonlyArray<Signal> = [0.3, 0.3, 0.2, 0.5].map((prior) => ({
+  reason: "has_notification",
+  prior
+}))
+
+/** Writes their values. `share` is the app's share of all openings. */
+export const readNotice = (app: App, ageMs: number, share: number, habits: HabitState, values: Float64Array): void => {
+  values[0] = freshness(ageMs, 10 * minuteMs)
+  values[1] = freshness(ageMs, 20_000)
+  values[2] = habits.now_ms - ageMs > habits.switched_ms ? 1 : 0
+  values[3] = (log((app.responses + 0.3) / ((app.prompts + 1.5) * share)) * promptWeight(ageMs)) / 2
+}
 
 /** A signal's place here is the index of its weight. */
 export const all: ReadonlyArray<Signal> = [overall, byAge, byRank, wasPrevious, ...cues, ...notices]

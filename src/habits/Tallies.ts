@@ -37,8 +37,8 @@ export const count = (tallies: Tallies, situation: number, slot: number, keep: n
   if (own !== none) tally[own + 1] = (tally[own + 1] ?? 0) + unit
   else if (tally.length === 2 * maxApps || tally[weakest + 1] === 0) tally.splice(weakest, 2, slot, unit)
   else tally.push(slot, unit)
-  // A map keeps its order, so moving each used tally to the end leaves the stalest first.
-  tallies.delete(situation)
+  // A map keeps its order, so moving each used tally to the end leaves the stalest first. That matters only once it fills.
+  if (tallies.size > maxTallies / 2) tallies.delete(situation)
   tallies.set(situation, tally)
   if (tallies.size > maxTallies) tallies.delete(tallies.keys().next().value ?? situation)
 }

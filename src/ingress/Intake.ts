@@ -21,6 +21,10 @@ export interface Batch {
 
 export const isArrival = (item: Arrival | ErrorRecord): item is Arrival => "event" in item
 
+/** An entry for each event. */
+export const devicesOf = ({ items }: Batch): Array<DeviceId> =>
+  items.filter(isArrival).map(({ device_id }) => device_id)
+
 /** Rows that name no device belong to the one given. */
 export type Reader = (rows: ReadonlyArray<unknown>, defaultDevice?: DeviceId) => Batch
 

@@ -1,4 +1,4 @@
-/** Commits rounds to the keeper. What a failing keeper did not take waits in memory, and goes with the next commit. */
+/** Commits rounds to the keeper, one at a time. What a failing keeper did not take waits in memory, and goes with the next commit. */
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Keeper from "../Keeper.ts"
@@ -17,6 +17,8 @@ const empty = (): Pick<Round, keyof Keeper.Commit> => ({
   positions: new Map()
 })
 
+export type Fate = Exit.Exit<void, Keeper.KeeperError>
+
 export class Ledger {
   /** Why the last commit failed, if it did. */
   failure: Keeper.KeeperError | null = null
@@ -34,30 +36,42 @@ export class Ledger {
     return this.unkept >= maxUnkept ? this.failure : null
   }
 
-  commit(round: Round, isUrgent: boolean): Effect.Effect<Exit.Exit<void, Keeper.KeeperError>> {
-    const commit = this.#backlog
-    for (const [device, applied] of round.devices) {
-      append(commit.devices, device, applied)
-      for (const { input } of applied) this.unkept += input._tag === "Events" ? Math.max(input.arrivals.length, 1) : 1
-    }
-    for (const [device, outcomes] of round.outcomes) append(commit.outcomes, device, outcomes)
-    for (const [source, cursor] of round.positions) commit.positions.set(source, cursor)
-    for (const record of round.records) commit.records.push(record)
-    this.unkept += round.records.length
-    if (this.failure && round.nowMs < this.#nextTryMs && !isUrgent) return Effect.succeed(Exit.fail(this.failure))
-
-    return Keeper.guarded(() => this.#keeper.keep(commit)).pipe(
-      Effect.tap(() => {
-        const recovered = this.failure !== null
-        ;[this.failure, this.unkept, this.#backlog] = [null, 0, empty()]
-        return recovered ? Effect.logInfo("dipecs is storing again, and lost nothing") : Effect.void
-      }),
-      Effect.tapError((error) => {
-        const isNews = this.failure === null
-        ;[this.failure, this.#nextTryMs] = [error, round.nowMs + waitMs(this.unkept)]
-        return isNews ? Keeper.logFailure(error) : Effect.void
-      }),
-      Effect.exit
+  /** Once this has returned, devices may change again. What it returns finishes the commit, and must end before the next begins. */
+  begin(round: Round, isUrgent: boolean): Effect.Effect<Effect.Effect<Fate>> {
+    this.#add(round)
+    if (this.failure && round.nowMs < this.#nextTryMs && !isUrgent)
+      return Effect.succeed(Effect.succeed(Exit.fail(this.failure)))
+    return Effect.map(Effect.exit(Keeper.guarded(() => this.#keeper.keep(this.#backlog))), (begun) =>
+      begun.pipe(
+        Effect.flatMap((rest) => (Effect.isEffect(rest) ? Keeper.withoutDefects(rest) : Effect.void)),
+        Effect.tap(() => this.#succeeded()),
+        Effect.tapError((error) => this.#failed(error, round.nowMs)),
+        Effect.exit
+      )
     )
+  }
+
+  #add({ devices, outcomes, positions, records, size }: Round): void {
+    const backlog = this.#backlog
+    for (const [device, applied] of devices) append(backlog.devices, device, applied)
+    for (const [device, own] of outcomes) append(backlog.outcomes, device, own)
+    for (const [source, cursor] of positions) backlog.positions.set(source, cursor)
+    for (const record of records) backlog.records.push(record)
+    this.unkept += size
+  }
+
+  #succeeded(): Effect.Effect<void> {
+    const hadFailed = this.failure !== null
+    this.failure = null
+    this.unkept = 0
+    this.#backlog = empty()
+    return hadFailed ? Effect.logInfo("dipecs is storing again, and lost nothing") : Effect.void
+  }
+
+  #failed(error: Keeper.KeeperError, nowMs: number): Effect.Effect<void> {
+    const isNews = this.failure === null
+    this.failure = error
+    this.#nextTryMs = nowMs + waitMs(this.unkept)
+    return isNews ? Keeper.logFailure(error) : Effect.void
   }
 }

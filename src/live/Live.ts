@@ -1,18 +1,14 @@
 /**
- * Drives the step as things happen. One loop takes all that is waiting, applies it, keeps it in
- * one commit, and only then acknowledges it and starts its actions. Slow work is forked and comes
- * back through the same loop, so it delays nothing, and no state ever needs a lock.
+ * Drives the step as things happen. Batches, timers and the results of slow work all go through one
+ * loop. Slow work is forked beside it, so it delays nothing.
  */
 import type * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
-import * as FiberHandle from "effect/FiberHandle"
 import * as FiberSet from "effect/FiberSet"
 import * as Latch from "effect/Latch"
 import * as Queue from "effect/Queue"
+import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
@@ -29,6 +25,7 @@ import * as Intake from "../ingress/Intake.ts"
 import { guarded, Keeper, KeeperError, logFailure } from "../Keeper.ts"
 import { isDecision, Trace } from "../Trace.ts"
 import { Ledger } from "./Ledger.ts"
+import * as Loop from "./Loop.ts"
 import { isAtRest } from "./Recovery.ts"
 import * as Residents from "./Residents.ts"
 import { Round } from "./Round.ts"
@@ -43,8 +40,8 @@ export interface Origin {
 }
 
 export interface Live {
-  /** Returns once the batch is applied and kept. It is asked for in its turn, and from then on an interruption does not cut it short. */
-  readonly submit: (batch: () => Intake.Batch, origin?: Origin) => Effect.Effect<Receipt, KeeperError>
+  /** Returns once the batch is applied, and fails if it was not. The batch is asked for in its turn. */
+  readonly offer: (batch: () => Intake.Batch, origin?: Origin) => Effect.Effect<Loop.Done<Receipt>, KeeperError>
   /** A person's answer on an action that is `AwaitingApproval`. It does nothing to any other. */
   readonly review: (device: DeviceId, actionId: string, approved: boolean) => Effect.Effect<void, KeeperError>
   /**
@@ -63,51 +60,45 @@ export interface Live {
   readonly decisions: Stream.Stream<Decision>
 }
 
-type Kept = Exit.Exit<void, KeeperError>
-
-/** Does its part of a round, and returns what to do once the round's fate is known. */
-type Errand = (round: Round) => Effect.Effect<(kept: Kept) => Effect.Effect<unknown>>
-
-const waitingErrands = 256
 const bufferedDecisions = 1024
-const retryMs = 1000
 
 export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scope> = Effect.gen(function* () {
   const step = yield* Step
   const keeper = yield* Keeper
   const trace = yield* Trace
-  const inbox = yield* Queue.bounded<Errand>(waitingErrands)
   const decisions = yield* Queue.bounded<Decision, Cause.Done>(bufferedDecisions)
   const inFlight = yield* FiberSet.make<unknown, never>()
   const fork = yield* FiberSet.runtime(inFlight)()
-  const retry = yield* FiberHandle.make()
   const residents = yield* Residents.make((id, timer) => Effect.sync(() => follow(id, [Effect.succeed(timer)])))
   const ledger = new Ledger(keeper)
   const isOpen = yield* Latch.make(true)
   const oneAside = yield* Semaphore.make(1)
   let isFinishing = false
 
-  /** Both functions run in the loop: `work` before the round is committed, and `settle` after. */
-  const inRound = Effect.fnUntraced(function* <A, B, E>(
-    work: (round: Round) => Effect.Effect<A, KeeperError>,
-    settle: (kept: Kept, result: A) => Effect.Effect<B, E>
-  ) {
-    const reply = yield* Deferred.make<B, E | KeeperError>()
-    yield* Queue.offer(inbox, (round) =>
-      Effect.map(
-        Effect.exit(Effect.suspend(() => work(round))),
-        (own) => (kept) =>
-          Deferred.complete(
-            reply,
-            Effect.flatMap(own, (result) => settle(kept, result))
-          )
+  const publish = Effect.fnUntraced(function* ({ acts, records }: Round, isKept: boolean) {
+    // An action that is not on record could run again after a crash, so it does not run at all.
+    for (const [id, own] of acts)
+      follow(
+        id,
+        own.map(({ run, unrecorded }) => (isKept ? run : Effect.succeed(unrecorded)))
       )
+    if (records.length === 0) return
+    yield* Effect.suspend(() => trace.write(records)).pipe(
+      Effect.ignoreCause({ log: "Error", message: "dipecs could not write its trace" })
     )
-    return yield* Deferred.await(reply)
+    yield* Queue.offerAll(decisions, records.filter(isDecision))
   })
 
-  const onceKept = (work: (round: Round) => Effect.Effect<unknown, KeeperError>): Effect.Effect<void, KeeperError> =>
-    inRound(work, (kept) => kept)
+  const loop = yield* Loop.make(ledger, {
+    round: () => new Round(step, (id, work) => follow(id, [work])),
+    closed: ({ devices, nowMs }) =>
+      Effect.forEach(devices.keys(), (device) => residents.rearm(device, nowMs), { discard: true }),
+    committed: publish,
+    isUrgent: () => isFinishing || !isOpen.isOpen()
+  })
+
+  const onceKept = (errand: (round: Round) => Effect.Effect<unknown, KeeperError>): Effect.Effect<void, KeeperError> =>
+    Effect.flatMap(loop.run(errand), ({ kept }) => kept)
 
   const find = (round: Round, id: DeviceId): Effect.Effect<DeviceState | undefined, KeeperError> => {
     const resident = residents.all.get(id)
@@ -166,35 +157,11 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     }
   })
 
-  const loop = Effect.gen(function* () {
-    const errands = yield* Queue.takeAll(inbox)
-    const round = new Round(step, yield* Clock.currentTimeMillis, (id, work) => follow(id, [work]))
-    const replies = yield* Effect.forEach(errands, (errand) => errand(round))
-    const kept = yield* ledger.commit(round, isFinishing || !isOpen.isOpen())
-    // An action that is not on record could run again after a crash, so it does not run at all.
-    for (const [id, acts] of round.acts)
-      follow(
-        id,
-        acts.map(({ run, unrecorded }) => (Exit.isSuccess(kept) ? run : Effect.succeed(unrecorded)))
-      )
-    if (Exit.isFailure(kept) && !isFinishing)
-      yield* FiberHandle.run(retry, Effect.delay(Effect.ignore(onceKept(() => Effect.void)), retryMs))
-    for (const device of round.devices.keys()) yield* residents.rearm(device, round.nowMs)
-    if (round.records.length > 0) {
-      yield* Effect.suspend(() => trace.write(round.records)).pipe(
-        Effect.ignoreCause({ log: "Error", message: "dipecs could not write its trace" })
-      )
-      yield* Queue.offerAll(decisions, round.records.filter(isDecision))
-    }
-    yield* Effect.forEach(replies, (reply) => reply(kept), { discard: true })
-  })
-
   const sendToBusy = (input: Input): Effect.Effect<void> =>
     onceKept((round) =>
       Effect.sync(() => residents.all.forEach((device) => isAtRest(device) || round.apply(device, input)))
     ).pipe(Effect.ignore, Effect.andThen(FiberSet.awaitEmpty(inFlight)))
 
-  yield* Effect.forkScoped(Effect.forever(loop))
   // When the scope closes, nobody waits for slow work: it is cut off, and the devices are brought to rest as after a crash.
   yield* Effect.addFinalizer(() =>
     Effect.gen(function* () {
@@ -213,19 +180,12 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const endOfTime: Input = { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }
 
   return {
-    submit: (batch, origin = {}) =>
+    offer: (batch, origin = {}) =>
       isOpen.whenOpen(
         Effect.suspend(() =>
           isFinishing
             ? Effect.fail(new KeeperError({ message: "the pipeline has finished" }))
-            : inRound(
-                (round) => take(round, batch(), origin),
-                (kept, taken) =>
-                  Effect.mapBoth(kept, {
-                    onSuccess: () => taken,
-                    onFailure: ({ message }) => new KeeperError({ message, taken })
-                  })
-              )
+            : loop.run((round) => take(round, batch(), origin))
         )
       ),
     review: (id, action_id, approved) => isOpen.whenOpen(send(id, { _tag: "Reviewed", action_id, approved })),
@@ -234,12 +194,8 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
         // Twice, because a window that closes may ask for approval.
         Effect.andThen(sendToBusy(endOfTime)),
         Effect.andThen(sendToBusy(endOfTime)),
-        Effect.andThen(
-          inRound(
-            () => Effect.void,
-            (kept) => Effect.andThen(kept, Effect.ensuring(work, residents.clear))
-          )
-        ),
+        Effect.andThen(onceKept(() => Effect.void)),
+        Effect.andThen(Effect.ensuring(work, residents.clear)),
         Effect.ensuring(isOpen.open),
         Effect.uninterruptible,
         oneAside.withPermits(1)
@@ -247,7 +203,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     activity: () => ({
       devices: residents.all.size,
       queues: {
-        Sanitizing: Queue.sizeUnsafe(inbox),
+        Sanitizing: loop.waiting(),
         ...residents.workInHand(),
         Recording: ledger.failure ? ledger.unkept : 0
       },
@@ -262,9 +218,9 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   }
 })
 
-/** Submits a batch of a source that cannot send it again: while it is not taken, the source waits. */
-export const insist = (submit: Effect.Effect<Receipt, KeeperError>): Effect.Effect<Receipt> =>
-  Effect.catch(submit, ({ taken }) => (taken ? Effect.succeed(taken) : Effect.delay(insist(submit), retryMs)))
+/** For a source that cannot send a batch again: while it is not taken, the source waits. */
+export const insist = <A>(offer: Effect.Effect<A, KeeperError>): Effect.Effect<A> =>
+  Effect.orDie(Effect.retry(offer, Schedule.spaced(Loop.retryMs)))
 
 /** Runs until the batches end. A source that fails is flushed first, so that its last window is not lost. */
 export const run = <E, R>(
@@ -273,7 +229,7 @@ export const run = <E, R>(
   Stream.unwrap(
     Effect.gen(function* () {
       const live = yield* make
-      const feeding = yield* Stream.runForEach(batches, (batch) => insist(live.submit(() => batch))).pipe(
+      const feeding = yield* Stream.runForEach(batches, (batch) => insist(live.offer(() => batch))).pipe(
         Effect.exit,
         Effect.tap(() => live.finish),
         Effect.forkScoped

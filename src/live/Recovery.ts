@@ -10,6 +10,7 @@ import { type DeviceState, Unanswered } from "../device/DeviceState.ts"
 import { Input } from "../device/Input.ts"
 import type { Step } from "../device/Step.ts"
 import type { Outbox } from "../device/Turn.ts"
+import { summarize } from "../Windows.ts"
 
 /** An input, and when on the wall clock it was applied. */
 export const Applied = Schema.Struct({ input: Input, nowMs: Schema.Finite })
@@ -51,7 +52,7 @@ export const entry = (
       end_ms: open.end_ms,
       due_ms: open.due_ms,
       firings: open.firings,
-      foreground_changes: open.foreground_changes,
+      foreground_changes: open.summary.foreground_changes,
       size: open.events.length
     },
     unanswered,
@@ -78,10 +79,11 @@ export const restore = (step: Step["Service"], { device, journal }: Kept): Devic
       step.apply({ device, nowMs, outbox: nowhere }, input)
       if (input._tag === "Events") for (const { event } of input.arrivals) events.push(event)
     }
-    const { size = 0, ...open } = in_flight.open ?? {}
+    const { foreground_changes = 0, size = 0, ...open } = in_flight.open ?? {}
     events = events.slice(events.length - size)
     device.windows.opened = in_flight.opened
-    device.windows.open = "window_id" in open ? { ...open, events: events.slice() } : null
+    device.windows.open =
+      "window_id" in open ? { ...open, summary: summarize(events, foreground_changes), events: events.slice() } : null
     device.unanswered = [...in_flight.unanswered]
     device.unsettled = [...in_flight.unsettled]
   }

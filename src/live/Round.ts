@@ -22,14 +22,20 @@ export class Round implements Commit {
   readonly positions = new Map<string, string>()
   /** Each firing's actions, in the order in which they are to run. */
   readonly acts: Array<readonly [DeviceId, ReadonlyArray<Act>]> = []
-  readonly nowMs: number
+  /** The wall clock, which the loop sets before it runs errands. */
+  nowMs = 0
+  #inputs = 0
   readonly #step: Step["Service"]
   readonly #ask: (device: DeviceId, work: Work) => void
 
-  constructor(step: Step["Service"], nowMs: number, ask: (device: DeviceId, work: Work) => void) {
-    this.nowMs = nowMs
+  constructor(step: Step["Service"], ask: (device: DeviceId, work: Work) => void) {
     this.#step = step
     this.#ask = ask
+  }
+
+  /** Events, other inputs and records. */
+  get size(): number {
+    return this.#inputs + this.records.length
   }
 
   /** Returns how many of the input's events were new. Only those are journalled. */
@@ -43,6 +49,7 @@ export class Round implements Commit {
     }
     const arrivals = this.#step.apply({ device, nowMs, outbox }, input)
     append(this.devices, device, [{ input: input._tag === "Events" ? { ...input, arrivals } : input, nowMs }])
+    this.#inputs += Math.max(arrivals.length, 1)
     return arrivals.length
   }
 }

@@ -5,12 +5,10 @@ import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { Breaker } from "../../schema/Daemon.ts"
 import type { DecisionBackendResult, DecisionRoute } from "../../schema/Route.ts"
-import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import { CloudLlm } from "../backends/CloudLlm.ts"
 import * as FallbackNoOp from "../backends/FallbackNoOp.ts"
 import { LocalEvaluator } from "../backends/LocalEvaluator.ts"
 import { RuleBased } from "../backends/RuleBased.ts"
-import type { DeviceView } from "../device/DeviceState.ts"
 import { Settings } from "../Settings.ts"
 import * as Link from "./Link.ts"
 import type { Routing } from "./Router.ts"
@@ -19,12 +17,7 @@ export class Chain extends Context.Service<
   Chain,
   {
     /** Never fails. It returns an `Exit` when the answer is there at once, and otherwise the slow work that will give it. */
-    readonly decide: (
-      routing: Routing,
-      context: StructuredContext,
-      device: DeviceView,
-      isLive: boolean
-    ) => Effect.Effect<DecisionBackendResult>
+    readonly decide: (routing: Routing, question: Link.Question) => Effect.Effect<DecisionBackendResult>
     readonly breakers: Effect.Effect<ReadonlyArray<Breaker>>
   }
 >()("dipecs/Chain") {}
@@ -46,8 +39,12 @@ export const make: Effect.Effect<Chain["Service"], never, Backends | Scope.Scope
       backoffMs: 500,
       decide: (context) => cloudLlm.decide(context)
     },
-    { name: "LocalEvaluator", ...local, decide: (context, device) => localEvaluator.decide(context, device) },
-    { name: "RuleBased", ...local, decide: (context, device) => ruleBased.decide(context, device) }
+    {
+      name: "LocalEvaluator",
+      ...local,
+      decide: (context, device, isHeld) => localEvaluator.decide(context, device, isHeld)
+    },
+    { name: "RuleBased", ...local, decide: (context, device, isHeld) => ruleBased.decide(context, device, isHeld) }
   ]
   const links = yield* Effect.forEach(specs, Link.make)
   const indexOf = (route: DecisionRoute): number => links.findIndex((link) => link.route === route)
@@ -74,8 +71,7 @@ export const make: Effect.Effect<Chain["Service"], never, Backends | Scope.Scope
         state: route === "CloudLlm" && cloudLlm.availability?.() === "not_configured" ? "not_configured" : state
       }))
     ),
-    decide: ({ entry, mayEscalate }, context, device, isLive) =>
-      from(indexOf(entry), { context, device, isLive, attempts: [] }, mayEscalate)
+    decide: ({ entry, mayEscalate }, question) => from(indexOf(entry), question, mayEscalate)
   }
 })
 

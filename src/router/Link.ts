@@ -42,6 +42,7 @@ export interface Question {
   readonly context: StructuredContext
   readonly device: DeviceView
   readonly isLive: boolean
+  readonly isHeld: boolean
   readonly attempts: Array<Attempt>
 }
 
@@ -109,9 +110,9 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
     return Exit.isSuccess(batch) ? Exit.succeed(batch.value) : Exit.fail({ reason: "nonsense" })
   }
 
-  const call = ({ context, device }: Question): Effect.Effect<IntentBatch, unknown> => {
+  const call = ({ context, device, isHeld }: Question): Effect.Effect<IntentBatch, unknown> => {
     try {
-      return Effect.flatMapEager(spec.decide(context, device), check)
+      return Effect.flatMapEager(spec.decide(context, device, isHeld), check)
     } catch (defect) {
       return Effect.die(defect)
     }

@@ -11,7 +11,7 @@ import { failure, Inlet, type Source, type SourceError } from "../Source.ts"
 import * as Cursor from "./Cursor.ts"
 import * as Rotation from "./Rotation.ts"
 
-const chunkBytes = 64 * 1024
+const chunkBytes = 32 * 1024
 
 /** For what sends no notice: a network file system, a folder that is not there yet, a file that was moved away. */
 const pollMs = 1000
@@ -48,8 +48,8 @@ const readFile = Effect.fnUntraced(function* (
   const inlet = yield* Inlet
   const read = yield* inlet.reader(cursor.line)
   const splitter = new Lines.Splitter()
-  const submit = (lines: ReadonlyArray<Lines.Line>, next: Cursor.Cursor): Effect.Effect<unknown> =>
-    Live.insist(inlet.submit(read(lines), { cursor: JSON.stringify((cursor = next)) }))
+  const offer = (lines: ReadonlyArray<Lines.Line>, next: Cursor.Cursor): Effect.Effect<unknown> =>
+    Live.insist(inlet.offer(read(lines), { cursor: JSON.stringify((cursor = next)) }))
   let isSuperseded = false
 
   while (true) {
@@ -68,15 +68,15 @@ const readFile = Effect.fnUntraced(function* (
       )
       const lines = splitter.push(chunk).slice(skip)
       const offset = at + chunk.length - splitter.held
-      if (offset > cursor.offset) yield* submit(lines, Cursor.advance(cursor, chunk, at, offset, lines.length))
+      if (offset > cursor.offset) yield* offer(lines, Cursor.advance(cursor, chunk, at, offset, lines.length))
     } else if (isSuperseded || isTruncated) {
       // A file that was replaced by a longer copy of itself goes on where it was.
       if (yield* attempt(() => Rotation.isContinued(path, cursor))) return cursor
-      yield* submit(splitter.end(), Rotation.past(stats, cursor))
+      yield* offer(splitter.end(), Rotation.past(stats, cursor))
       return cursor
     } else if (yield* attempt(() => isWholeRow(fd, cursor.offset, splitter.held))) {
       const row = yield* attempt(() => Cursor.readAt(fd, cursor.offset, splitter.held))
-      yield* submit(splitter.end(), Cursor.advance(cursor, row, cursor.offset, at, 1))
+      yield* offer(splitter.end(), Cursor.advance(cursor, row, cursor.offset, at, 1))
     } else {
       isSuperseded = yield* attempt(() => Rotation.isSuperseded(path, fd))
       if (!isSuperseded) yield* change
@@ -90,7 +90,7 @@ const follow = Effect.fnUntraced(function* (path: string) {
   let cursor = Option.getOrUndefined(decodeCursor(inlet.cursor()))
   if (cursor === undefined) {
     cursor = hasFolder() ? yield* attempt(() => Rotation.first(path)) : Cursor.start(null)
-    yield* Live.insist(inlet.submit({ items: [], skipped: 0 }, { cursor: JSON.stringify(cursor) }))
+    yield* Live.insist(inlet.offer({ items: [], skipped: 0 }, { cursor: JSON.stringify(cursor) }))
   }
   while (true) {
     const from: Cursor.Cursor = cursor

@@ -18,9 +18,12 @@ export class Rates {
   }
 
   /** Counts one event for each entry. */
-  charge(devices: ReadonlyArray<DeviceId>, perSec: number, nowMs: number): void {
+  charge(devices: ReadonlyArray<DeviceId>, perSec: number, nowMs: number, maxWaitMs: number = Infinity): void {
     for (const device of devices)
-      this.#paidMs.set(device, Math.max(this.#paidMs.get(device) ?? 0, nowMs) + 1000 / perSec)
+      this.#paidMs.set(
+        device,
+        Math.min(Math.max(this.#paidMs.get(device) ?? 0, nowMs) + 1000 / perSec, nowMs + burstMs + maxWaitMs)
+      )
     if (nowMs - this.#sweptMs < sweepMs) return
     this.#sweptMs = nowMs
     for (const [device, paidMs] of this.#paidMs) if (paidMs < nowMs) this.#paidMs.delete(device)

@@ -1,0 +1,78 @@
+/** Events a second through each source, until the last is stored. */
+import * as Arr from "effect/Array"
+import { renameSync, writeFileSync } from "node:fs"
+import { connect } from "node:net"
+import { join } from "node:path"
+import type { Writable } from "node:stream"
+import type { DaemonProcess } from "../DaemonProcess.ts"
+import type { Figure } from "../Measure.ts"
+import * as Recording from "../Recording.ts"
+import { seconds, withDaemon } from "./Trial.ts"
+
+const rows = 200_000
+const phones = 8
+
+/** Prepares, and returns what is timed. */
+type Sender = (lines: ReadonlyArray<string>, daemon: DaemonProcess, home: string) => () => unknown
+
+const bytes = (lines: ReadonlyArray<string>): Buffer => Buffer.from(`${lines.join("\n")}\n`)
+
+const streamed =
+  (open: (daemon: DaemonProcess, home: string) => Writable): Sender =>
+  (lines, daemon, home) => {
+    const all = bytes(lines)
+    return () => open(daemon, home).write(all)
+  }
+
+const uploads =
+  (size: number): Sender =>
+  (lines, daemon) => {
+    const shareOf = (line: string, index: number): number =>
+      Number(/"phone(\d+)"/.exec(line)?.[1] ?? Math.floor((index * phones) / rows)) % phones
+    const shares = Array.from({ length: phones }, (_, phone) =>
+      Arr.chunksOf(
+        lines.filter((line, index) => shareOf(line, index) === phone),
+        size
+      ).map(bytes)
+    )
+    return () =>
+      Promise.all(
+        shares.map(async (bodies, phone) => {
+          for (const body of bodies) await daemon.call(`/v1/events?device=phone${phone}`, { body })
+        })
+      )
+  }
+
+const ways: ReadonlyArray<readonly [name: string, source: string, sender: Sender]> = [
+  [
+    "file",
+    "file:rows.jsonl",
+    (lines, _, home) => {
+      writeFileSync(join(home, "next"), bytes(lines))
+      return () => renameSync(join(home, "next"), join(home, "rows.jsonl"))
+    }
+  ],
+  ["stdin", "stdin", streamed(({ child }) => child.stdin)],
+  ["socket", "socket:in", streamed((_, home) => connect(join(home, "in")))],
+  ["http, 100 rows an upload", "http", uploads(100)],
+  ["http, 5,000 rows an upload", "http", uploads(5000)]
+]
+
+/** `live` is 100 devices that together send 20,000 events a second. The others are one person's backlog, with a decision for nearly every event. */
+const loads: Record<string, () => Iterable<string>> = {
+  live: () => Recording.crowd(100, 20_000, rows),
+  "dense backlog": () => Recording.lines("dense", rows),
+  "sparse backlog": () => Recording.lines("sparse", rows)
+}
+
+export async function* measure(): AsyncGenerator<Figure> {
+  for (const [load, lines] of Object.entries(loads)) {
+    for (const [name, source, sender] of ways) {
+      const took = await withDaemon([source], {}, async (daemon, home) => {
+        const send = sender([...lines()], daemon, home)
+        return seconds(() => Promise.all([send(), daemon.accepted(rows, 120_000)]))
+      })
+      yield [`${name}, ${load}`, rows / took, "events/s"]
+    }
+  }
+}

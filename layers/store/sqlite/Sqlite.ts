@@ -1,0 +1,66 @@
+/** The embedded database, and all that is particular to SQLite. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import { SqlClient } from "effect/sql/SqlClient"
+import { statSync } from "node:fs"
+import * as Migrations from "../Migrations.ts"
+import { Space } from "../Space.ts"
+import { plainly, StoreError } from "../StoreError.ts"
+import { connect, inThread, type Transport } from "./Client.ts"
+
+export { inThread, inWorker } from "./Client.ts"
+
+const set = (sql: SqlClient, ...pragmas: ReadonlyArray<string>): Effect.Effect<void, StoreError> =>
+  plainly(Effect.forEach(pragmas, (pragma) => sql.unsafe(`PRAGMA ${pragma}`), { discard: true }))
+
+const space = (sql: SqlClient): Space["Service"] => {
+  const emptyLog = Effect.flatMap(sql<{ busy: number }>`PRAGMA wal_checkpoint(TRUNCATE)`, ([result]) =>
+    result?.busy ? Effect.fail(new StoreError({ message: "another program is reading the store" })) : Effect.void
+  )
+  return {
+    bytes: sql<{ bytes: number }>`
+      SELECT (page_count - freelist_count) * page_size AS bytes FROM pragma_page_count, pragma_freelist_count, pragma_page_size`.pipe(
+      Effect.map(([row]) => row?.bytes ?? 0),
+      plainly
+    ),
+    scrub: plainly(Effect.all([emptyLog, sql`VACUUM`, emptyLog], { discard: true }))
+  }
+}
+
+export const layer = (path: string, transport: Transport): Layer.Layer<SqlClient | Space, StoreError> =>
+  Effect.gen(function* () {
+    const sql = yield* connect(path, transport)
+    // `synchronous = FULL` makes an acknowledged event survive a power cut too. Commits are grouped, so it costs little.
+    yield* set(
+      sql,
+      "busy_timeout = 5000",
+      "synchronous = FULL",
+      "secure_delete = FAST",
+      "journal_size_limit = 16777216"
+    )
+    if (statSync(path).size === 0) yield* set(sql, "auto_vacuum = FULL")
+    yield* set(sql, "journal_mode = WAL")
+    yield* Effect.provideService(Migrations.migrate, SqlClient, sql)
+    return Context.make(SqlClient, sql).pipe(Context.add(Space, space(sql)))
+  }).pipe(
+    Effect.mapError(({ message }) => new StoreError({ message: `Cannot open the store ${path}: ${message}` })),
+    Layer.effectContext
+  )
+
+/**
+ * Takes a lock that lasts as long as the scope or the process, and says whether it was free. Node
+ * has no `flock`, but SQLite holds one for an open transaction.
+ */
+export const lock = (path: string, waitMs: number): Effect.Effect<boolean, StoreError, Scope.Scope> =>
+  connect(path, inThread).pipe(
+    Effect.tap((sql) => set(sql, `busy_timeout = ${waitMs}`, "journal_mode = MEMORY")),
+    Effect.flatMap((sql) => Effect.acquireRelease(plainly(sql`BEGIN IMMEDIATE`), () => Effect.ignore(sql`ROLLBACK`))),
+    Effect.as(true),
+    Effect.catch(({ message }) =>
+      message.includes("locked")
+        ? Effect.succeed(false)
+        : Effect.fail(new StoreError({ message: `Cannot lock ${path}: ${message}` }))
+    )
+  )
