@@ -108,6 +108,8 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       error: unavailable
     }).annotateMerge(about("admin", "Revoke a token"))
   )
+  // A misspelt field of a selection would widen what is forgotten.
+  .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
   .middleware(Wellformed)
   .middleware(Guard)
 

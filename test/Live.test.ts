@@ -42,14 +42,22 @@ const store = (keeps = "state") => {
       device.device_id,
       keeps === "state"
         ? Schema.encodeSync(DeviceState.Json)(device)
-        : JSON.stringify([...JSON.parse(saved.get(device.device_id) ?? "[]"), ...inputs])
+        : JSON.stringify([...JSON.parse(saved.get(device.device_id) ?? "[]"), Keeper.entry(device, inputs)])
     )
   const layer = Layer.sync(Keeper.Keeper, () => {
     isUp = true
     return {
       unfinished: Effect.sync(() => [...saved.keys()]),
       load: (id) => Effect.sync(() => (saved.has(id) ? restore(id, saved.get(id)) : null)),
-      keep: (commit) => Effect.sync(() => isUp && (commit.devices.forEach(save), positions.push(...commit.positions)))
+      keep: (commit) =>
+        Effect.sync(
+          () =>
+            isUp &&
+            (
+              commit.devices.forEach(save),
+              commit.positions.forEach((cursor, source) => positions.push({ source, cursor }))
+            )
+        )
     }
   })
   return { layer, positions, saved, crash: () => (isUp = false) }
@@ -247,6 +255,7 @@ it.effect("refuses a batch whole, and says so, when a device cannot be loaded", 
     const { live, trace } = yield* open(faultyKeeper({ load }), quietLogs)
     const row = Rows.foreground(T, "mail")
     yield* Effect.flip(live.submit([row, envelope(row, { device_id: "tablet" })]))
+    yield* pass()
     expect(trace.records).toMatchObject([{ kind: "state_unavailable", device_id: "tablet" }])
   })
 )

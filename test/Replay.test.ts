@@ -76,7 +76,7 @@ it.effect.prop(
           saved.set(id, Schema.encodeSync(DeviceState.Json)(device))
           if (agenda.length > 0) yield* apply(id, yield* agenda.shift())
         })
-        for (const arrival of (yield* Intake.make)(rows).items.filter(Intake.isArrival)) {
+        for (const arrival of (yield* Intake.make())(rows).items.filter(Intake.isArrival)) {
           if (step.closes(load(arrival.device_id), arrival)) yield* apply(arrival.device_id, { _tag: "Flush" })
           yield* apply(arrival.device_id, { _tag: "Events", arrivals: [arrival], clock_offset_ms: 0 })
         }

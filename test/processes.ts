@@ -1,16 +1,17 @@
 import { spawnSync } from "node:child_process"
-import { mkdtempSync, rmSync } from "node:fs"
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
-import { onTestFinished } from "vitest"
+import { expect, onTestFinished } from "vitest"
+import { cli, DaemonProcess, environment, until } from "../bench/DaemonProcess.ts"
 
 export const root = resolve(import.meta.dirname, "..")
-export const cli = join(root, "dist/cli/main.js")
+export { cli, until }
 
 export const run = (command, args, options = {}) =>
   spawnSync(command, args, { encoding: "utf8", maxBuffer: 2 ** 28, cwd: root, ...options })
 export const node = (args, options) => run(process.execPath, args, options)
-export const dipecs = (args, options) => node([cli, ...args], options)
+export const dipecs = (args, options) => node([cli, ...args], { env: environment("/nonexistent"), ...options })
 
 /** An empty folder that goes when the test ends. */
 export const scratch = () => {
@@ -25,3 +26,45 @@ export const parseLines = (text) =>
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))
+
+export const eventsIn = (records) => records.flatMap(({ events = [] }) => events)
+
+/** A user's home, with its own settings and data. */
+export const home = () => {
+  const path = scratch()
+  const command = (args, { env, ...options } = {}) =>
+    dipecs(args, { cwd: path, env: environment(path, env), ...options })
+  const json = (...args) => {
+    const { status, stderr, stdout } = command([...args, "--json"])
+    expect(status, stderr).toBe(0)
+    return stdout === "" ? [] : parseLines(stdout)
+  }
+  const spawn = (sources, env, wrapper) => {
+    const daemon = new DaemonProcess(
+      path,
+      sources.flatMap((source) => ["--source", source]),
+      env,
+      wrapper
+    )
+    onTestFinished(() => daemon.stop("SIGKILL"))
+    return daemon
+  }
+  const folder = join(path, "data/dipecs")
+  return {
+    path,
+    folder,
+    at: (name) => join(path, name),
+    command,
+    json,
+    spawn,
+    start: (...args) => spawn(...args).ready(),
+    /** Runs a daemon over rows, to their end. */
+    feed: (rows, env) =>
+      expect(command(["run", "--source", "stdin", "--port", "0"], { input: jsonl(rows), env }).status).toBe(0),
+    apps: () => eventsIn(json("traces")).map(({ app }) => app),
+    storedBytes: () =>
+      readdirSync(folder)
+        .map((name) => readFileSync(join(folder, name), "latin1"))
+        .join("")
+  }
+}

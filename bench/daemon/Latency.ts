@@ -60,7 +60,7 @@ const flood = (daemon: DaemonProcess): (() => Promise<unknown>) => {
 }
 
 export async function* measure(): AsyncGenerator<Figure> {
-  for (const way of process.env.W ? [process.env.W] : ["socket", "http", "socket, beside a flooding device"]) {
+  for (const way of ["socket", "http", "socket, beside a flooding device"]) {
     const latencies = await withDaemon(["http", "socket:in"], eager, async (daemon, home) => {
       await daemon.status()
       const socket = connect(join(home, "in"))

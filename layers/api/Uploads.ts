@@ -17,7 +17,7 @@ import * as Lines from "../../src/ingress/Lines.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import { Rates } from "../daemon/Rates.ts"
-import { rowsPerBatch } from "../sources/Source.ts"
+import { shortBatch } from "../sources/Source.ts"
 import * as Sources from "../sources/Sources.ts"
 import { unavailable } from "./Operations.ts"
 
@@ -121,7 +121,7 @@ export const make: Effect.Effect<
     let index = 0
     // A commit holds all that earlier ones failed to keep, so the last part speaks for the whole.
     let kept: Effect.Effect<void, KeeperError> = Effect.void
-    for (const part of Iterable.chunksOf(rows, rowsPerBatch)) {
+    for (const part of Iterable.chunksOf(rows, shortBatch)) {
       const batch = read(part, device)
       yield* charge(batch, index === 0)
       const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ } }))

@@ -10,7 +10,7 @@ import * as Forgetting from "../../src/Forgetting.ts"
 import type { Ingress } from "../../src/ingress/Ingress.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import type { Live } from "../../src/live/Live.ts"
-import { failure, Inlet, type Source } from "../sources/Source.ts"
+import { failure, Inlet, shortBatch, type Source } from "../sources/Source.ts"
 import * as States from "../store/States.ts"
 import * as Turns from "./Turns.ts"
 
@@ -20,6 +20,8 @@ export interface Feed {
   /** Returns when the source has ended. */
   readonly run: Effect.Effect<void>
 }
+
+const longBatch = 512
 
 const backoffMs = { first: 250, most: 30_000 }
 
@@ -46,7 +48,7 @@ export const make = Effect.fnUntraced(function* (
   sources: ReadonlyArray<Source>
 ) {
   const stages = yield* Effect.context<Ingress | AirGap>()
-  const inTurn = yield* Turns.make
+  const turns = yield* Turns.make
 
   const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
     const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
@@ -77,15 +79,18 @@ export const make = Effect.fnUntraced(function* (
 
       const inlet: Inlet["Service"] = {
         reader: (line) => Effect.provideContext(Intake.make(name, line), stages),
+        rowsPerBatch: () => (turns.isContested() ? shortBatch : longBatch),
         cursor: () => position,
         offer: (batch, { cursor, ...origin } = {}) =>
-          inTurn(
-            Intake.devicesOf(batch),
-            live.offer(() => withoutForgotten(batch), {
-              ...origin,
-              position: cursor === undefined ? undefined : { source: name, cursor }
-            })
-          ).pipe(Effect.tap(({ result }) => count(result, cursor))),
+          turns
+            .take(
+              Intake.devicesOf(batch),
+              live.offer(() => withoutForgotten(batch), {
+                ...origin,
+                position: cursor === undefined ? undefined : { source: name, cursor }
+              })
+            )
+            .pipe(Effect.tap(({ result }) => count(result, cursor))),
         waitFor: (what) =>
           Effect.suspend(() => {
             const news = what

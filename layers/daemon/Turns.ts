@@ -14,10 +14,11 @@ const ordinaryPerSec = 500
 /** For this long after an ordinary batch, floods give way. */
 const courtesyMs = 1000
 
-export type Turns = <A, E>(
-  devices: ReadonlyArray<DeviceId>,
-  offer: Effect.Effect<Done<A>, E>
-) => Effect.Effect<Done<A>, E>
+export interface Turns {
+  readonly take: <A, E>(devices: ReadonlyArray<DeviceId>, offer: Effect.Effect<Done<A>, E>) => Effect.Effect<Done<A>, E>
+  /** Whether a flood has lately had to give way. */
+  readonly isContested: () => boolean
+}
 
 /**
  * `devices` has an entry for each event, and a batch counts as its first device's. However many
@@ -31,19 +32,24 @@ export const make: Effect.Effect<Turns, never, Scope.Scope> = Effect.gen(functio
   const rates = new Rates()
   let ordinary = { device: "", atMs: -Infinity }
 
-  return (devices, offer) => {
+  let contestedMs = -Infinity
+
+  const take: Turns["take"] = (devices, offer) => {
     const [device] = devices
     if (device === undefined) return offer
-    const take = Effect.suspend(() => {
+    const turn = Effect.suspend(() => {
       const startMs = nowMs()
       const isFlooding = rates.waitMs([device], startMs) > 0
       rates.charge(devices, ordinaryPerSec, startMs, 2 * courtesyMs)
       if (!isFlooding) ordinary = { device, atMs: startMs }
       if (ordinary.device === device || startMs - ordinary.atMs > courtesyMs) return offer
+      contestedMs = startMs
       return Effect.tap(offer, ({ kept }) =>
         Effect.flatMap(Effect.exit(kept), () => Effect.sleep(Math.min(nowMs() - startMs, 50)))
       )
     })
-    return Effect.scoped(Effect.flatMap(RcMap.get(lines, device), (line) => line.withPermit(take)))
+    return Effect.scoped(Effect.flatMap(RcMap.get(lines, device), (line) => line.withPermit(turn)))
   }
+
+  return { take, isContested: () => nowMs() - contestedMs < courtesyMs }
 })

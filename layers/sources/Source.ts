@@ -35,6 +35,8 @@ export class Inlet extends Context.Service<
       batch: Intake.Batch,
       origin?: Omit<Live.Origin, "position"> & { readonly cursor?: string }
     ) => Effect.Effect<Done<Receipt>, KeeperError>
+    /** Long batches are faster, and short ones fairer. */
+    readonly rowsPerBatch: () => number
     /** The cursor of the last batch taken, in this run or an earlier one. */
     readonly cursor: () => string | null
     /** Tells `status` what the source waits for, or with null that it is running. */
@@ -43,7 +45,7 @@ export class Inlet extends Context.Service<
 >()("dipecs/Inlet") {}
 
 /** A batch is one turn at the pipeline, so this bounds how long one source keeps another waiting. */
-export const rowsPerBatch = 50
+export const shortBatch = 100
 
 /** Takes lines until the bytes end. */
 export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effect<void, SourceError, Inlet> =>
@@ -51,7 +53,7 @@ export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effe
     const inlet = yield* Inlet
     const read = yield* inlet.reader()
     yield* Stream.runForEachArray(Lines.split(bytes), (lines) =>
-      Effect.forEach(Arr.chunksOf(lines, rowsPerBatch), (rows) => Live.insist(inlet.offer(read(rows))), {
+      Effect.forEach(Arr.chunksOf(lines, inlet.rowsPerBatch()), (rows) => Live.insist(inlet.offer(read(rows))), {
         discard: true
       })
     )

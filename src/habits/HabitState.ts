@@ -19,8 +19,7 @@ const App = Mutable.struct({
   notified_ms: Schema.NullOr(Count),
   /** Switches made while it had a notification, weighted by its freshness, and how many of them went to it. */
   prompts: Schema.Finite,
-  responses: Schema.Finite,
-  weights: Weights.Weights
+  responses: Schema.Finite
 })
 export type App = typeof App.Type
 
@@ -48,6 +47,8 @@ export const HabitState = Mutable.struct({
   prewarm_excess: Schema.Finite,
   prewarms: Count,
   tallies: Tallies.Tallies,
+  /** Each slot's own, one after another. */
+  app_weights: Weights.Weights,
   weights: Weights.Weights
 })
 export type HabitState = typeof HabitState.Type
@@ -68,6 +69,7 @@ export const initial = (): HabitState => ({
   prewarm_excess: 0,
   prewarms: 0,
   tallies: new Map(),
+  app_weights: Weights.make(0),
   weights: Weights.make(Weights.shared.size)
 })
 
@@ -75,6 +77,7 @@ export const slotOf = ({ apps }: HabitState, id: AppId): number => apps.findInde
 
 const vacate = (habits: HabitState, slot: number): void => {
   habits.apps[slot] = null
+  Weights.clear(habits.app_weights, slot * Weights.ofApp.size, Weights.ofApp.size)
   habits.others = habits.others.filter((other) => other !== slot)
   if (habits.current === slot) habits.current = Tallies.none
   Tallies.forget(habits.tallies, slot)
@@ -95,9 +98,9 @@ export const admit = (habits: HabitState, id: AppId): number => {
     was_opened: false,
     notified_ms: null,
     prompts: 0,
-    responses: 0,
-    weights: Weights.make(Weights.ofApp.size)
+    responses: 0
   }
+  habits.app_weights = Weights.withRoom(habits.app_weights, habits.apps.length * Weights.ofApp.size)
   habits.others.push(slot)
   return slot
 }

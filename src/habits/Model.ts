@@ -65,22 +65,28 @@ export class Model {
   /** Learns that the switch went to this slot. */
   train(habits: HabitState, chosen: number): void {
     this.evaluate(habits)
-    const { apps, current, mode, others } = habits
+    const { app_weights, current, mode, others } = habits
     const gradients = this.#gradients.fill(0)
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
-    const before = apps[current]
+    const before = current * ofApp.size
     for (let rank = 0; rank < others.length; rank++) {
       const slot = others[rank] ?? 0
       const error = this.#error(slot, chosen)
       for (let signal = overall; signal <= byRank; signal++)
         gradients[signal] = (gradients[signal] ?? 0) + error * (this.#values[slot * shared.signals + signal] ?? 0)
-      const app = apps[slot]
-      if (!app || Math.abs(error) < negligibleError) continue
-      nudge(app.weights, ofApp.byAge + (this.#ageSteps[slot] ?? 0), error, rates.ofApp, damping.ofApp)
-      nudge(app.weights, byHour, error, rates.ofApp, damping.ofApp)
-      nudge(app.weights, ofApp.byRank + Math.min(rank, 2), error, rates.ofApp, damping.ofApp)
-      if (before)
-        nudge(before.weights, ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0), error, rates.ofApp, damping.ofApp)
+      if (Math.abs(error) < negligibleError) continue
+      const own = slot * ofApp.size
+      nudge(app_weights, own + ofApp.byAge + (this.#ageSteps[slot] ?? 0), error, rates.ofApp, damping.ofApp)
+      nudge(app_weights, own + byHour, error, rates.ofApp, damping.ofApp)
+      nudge(app_weights, own + ofApp.byRank + Math.min(rank, 2), error, rates.ofApp, damping.ofApp)
+      if (before >= 0)
+        nudge(
+          app_weights,
+          before + ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0),
+          error,
+          rates.ofApp,
+          damping.ofApp
+        )
     }
     for (let index = 0; index < this.#sparseCount; index++) {
       const at = this.#sparse[index] ?? 0
@@ -111,29 +117,30 @@ export class Model {
   }
 
   #scoreApps(habits: HabitState): void {
-    const { apps, current, mode, now_ms, others, tallies } = habits
+    const { app_weights, apps, current, mode, now_ms, others, tallies } = habits
     const shares = this.#shares
     const values = this.#values
     const weights = this.#weights
     const perCount =
       1 / (Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * others.length)
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
-    const before = apps[current]?.weights
+    const before = current * ofApp.size
     for (let rank = 0; rank < others.length; rank++) {
       const slot = others[rank] ?? 0
       const app = apps[slot]
       if (!app) continue
       const at = slot * shared.signals
+      const own = slot * ofApp.size
       const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) * perCount)
       const ageStep = (this.#ageSteps[slot] = Signals.ageStep(now_ms - app.left_ms))
       this.probabilities[slot] =
         (weights[overall] ?? 0) * (values[at + overall] = log(share * others.length)) +
         (weights[byAge] ?? 0) * (values[at + byAge] = Signals.ageValue(now_ms - app.left_ms)) +
         (weights[byRank] ?? 0) * (values[at + byRank] = rankValues[rank] ?? 0) +
-        read(app.weights, ofApp.byAge + ageStep) +
-        read(app.weights, byHour) +
-        read(app.weights, ofApp.byRank + Math.min(rank, 2)) +
-        (before ? read(before, ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0)) : 0)
+        read(app_weights, own + ofApp.byAge + ageStep) +
+        read(app_weights, own + byHour) +
+        read(app_weights, own + ofApp.byRank + Math.min(rank, 2)) +
+        (before >= 0 ? read(app_weights, before + ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0)) : 0)
       if (rank === 0) this.#add(slot, wasPrevious, 1)
       if (app.notified_ms === null) continue
       Signals.readNotice(app, now_ms - app.notified_ms, share, habits, this.#notice)

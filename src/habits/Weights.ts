@@ -20,6 +20,16 @@ export const ofApp = { byAge: 0, byHour: 8, byRank: 20, byNextRank: 23, size: 51
 
 export const make = (size: number): Float32Array<ArrayBuffer> => new Float32Array(2 * size)
 
+export const withRoom = (weights: Float32Array<ArrayBuffer>, size: number): Float32Array<ArrayBuffer> => {
+  if (weights.length >= 2 * size) return weights
+  const grown = make(size)
+  grown.set(weights)
+  return grown
+}
+
+export const clear = (weights: Float32Array, from: number, size: number): void =>
+  void weights.fill(0, 2 * from, 2 * (from + size))
+
 export const read = (weights: Float32Array, index: number): number => weights[2 * index] ?? 0
 
 /** Squared gradients add up no further than this, so learning never stops and changed habits are followed. */

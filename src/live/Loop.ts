@@ -39,7 +39,10 @@ export interface Hooks {
 
 const waitingErrands = 256
 
-/** With this many events and records waiting for the disk, the loop waits too. */
+/** While more errands wait, a round grows to this many events and records, since a commit costs much the same for few. */
+const fullRoundSize = 600
+
+/** With this many waiting for the disk, the loop waits too. */
 const maxRoundSize = 1500
 
 export const retryMs = 1000
@@ -96,7 +99,8 @@ export const make: (ledger: Ledger, hooks: Hooks) => Effect.Effect<Loop, never, 
       round.nowMs = yield* Clock.currentTimeMillis
       hasErrands = true
       for (const errand of errands) yield* errand(round, Deferred.await(fate))
-      if (isFree.isOpen() || round.size >= maxRoundSize) yield* isFree.whenOpen(commit)
+      const isRipe = Queue.sizeUnsafe(inbox) === 0 || round.size >= fullRoundSize
+      if ((isRipe && isFree.isOpen()) || round.size >= maxRoundSize) yield* isFree.whenOpen(commit)
     })
 
     yield* Effect.forkScoped(Effect.forever(turn))

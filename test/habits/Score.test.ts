@@ -12,7 +12,7 @@ const early = (decided_at_ms, forecast = [], warmed = [], state = "Completed") =
   firing: "early",
   decided_at_ms,
   forecast: forecast.map((app) => ({ app })),
-  actions: warmed.map((app) => ({ action_type: "PreWarmProcess", state, target: `pkg:${app}` }))
+  actions: warmed.map((app) => ({ action_type: "PreWarmProcess", state, states: [state], target: `pkg:${app}` }))
 })
 const final = (...openings) => ({
   ...early(openings[0][0] + 10 * second),

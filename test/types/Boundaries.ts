@@ -26,10 +26,10 @@ declare const device: DeviceState.DeviceView
 declare const raw: RawEvent.RawEvent
 
 cloud.decide(context)
-local.decide(context, device)
+local.decide(context, device, false)
 // @ts-expect-error A backend takes no raw event.
 cloud.decide(raw)
 // @ts-expect-error Nor one inside a context.
-local.decide({ ...context, events: [raw] }, device)
+local.decide({ ...context, events: [raw] }, device, false)
 // @ts-expect-error The cloud is not shown the device.
 cloud.decide(context, device)

@@ -11,7 +11,7 @@ import { failure, Inlet, type Source, type SourceError } from "../Source.ts"
 import * as Cursor from "./Cursor.ts"
 import * as Rotation from "./Rotation.ts"
 
-const chunkBytes = 32 * 1024
+const usualRowBytes = 320
 
 /** For what sends no notice: a network file system, a folder that is not there yet, a file that was moved away. */
 const pollMs = 1000
@@ -54,7 +54,7 @@ const readFile = Effect.fnUntraced(function* (
 
   while (true) {
     const at = cursor.offset + splitter.held
-    const chunk = yield* attempt(() => Cursor.readAt(fd, at, chunkBytes))
+    const chunk = yield* attempt(() => Cursor.readAt(fd, at, inlet.rowsPerBatch() * usualRowBytes))
     const stats = yield* attempt(() => fstatSync(fd))
     // Checked after reading, so that the chunk is known to follow on.
     const isTruncated = stats.size < at || !(yield* attempt(() => Cursor.bears(fd, cursor.tail)))

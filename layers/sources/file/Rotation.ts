@@ -72,6 +72,13 @@ export interface Found {
   readonly cursor: Cursor.Cursor
 }
 
+/** The rotations that follow a file, oldest first. They are named in the way that it is. */
+const rotatedAfter = (path: string, entries: ReadonlyArray<Entry>, after: Cursor.Age | null): Array<Entry> => {
+  const own = entries.find(({ age }) => age.inode === after?.inode && age.born_ms === after.born_ms)
+  const isRotation = own && isInfixed(path, own) ? isInfixed : isSuffixed
+  return entries.filter((entry) => isRotation(path, entry) && isLater(entry.age, after))
+}
+
 const choose = (
   path: string,
   entries: ReadonlyArray<Entry>,
@@ -83,9 +90,7 @@ const choose = (
     const own = candidates.find((entry) => holds(entry, cursor, entry !== current))
     if (own) return [own, cursor]
   }
-  const last = entries.find(({ age }) => age.inode === cursor.after?.inode && age.born_ms === cursor.after.born_ms)
-  const isRotation = last && isInfixed(path, last) ? isInfixed : isSuffixed
-  const next = entries.find((entry) => isRotation(path, entry) && isLater(entry.age, cursor.after))
+  const [next] = rotatedAfter(path, entries, cursor.after)
   return [next ?? current, Cursor.start(cursor.after)]
 }
 
@@ -109,12 +114,7 @@ export const isSuperseded = (path: string, fd: number): boolean => {
   const own = ageOf(fstatSync(fd))
   const current = statSync(path, { throwIfNoEntry: false })
   if (current?.ino === own.inode) return false
-  return (
-    (current?.size ?? 0) > 0 ||
-    list(path).some(
-      (entry) => entry.size > 0 && isLater(entry.age, own) && (isSuffixed(path, entry) || isInfixed(path, entry))
-    )
-  )
+  return (current?.size ?? 0) > 0 || rotatedAfter(path, list(path), own).some(({ size }) => size > 0)
 }
 
 /** Whether a file that is still unread was copied and truncated, so that the copy comes first. */

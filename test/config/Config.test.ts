@@ -1,0 +1,81 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "vitest"
+import * as Keys from "../../layers/config/Keys.ts"
+import { toml } from "../../layers/config/Starter.ts"
+import { home, parseLines, root } from "../processes.ts"
+
+const withFile = (text) => {
+  const user = home()
+  mkdirSync(user.at("config/dipecs"), { recursive: true })
+  writeFileSync(user.at("config/dipecs/config.toml"), text)
+  return user
+}
+
+const shown = (user, env, ...flags) =>
+  Object.fromEntries(
+    parseLines(user.command(["config", "--json", ...flags], { env }).stdout).map(({ key, ...rest }) => [key, rest])
+  )
+
+it("takes flags, then variables, then the file, and says which", () => {
+  const user = withFile(
+    '\uFEFFdata_dir = "a"\r\nwindow_secs = 3\r\nport = "1"\r\nsources = ["file:log"]\r\n[policy]\r\nmax_auto_risk = "medium"'
+  )
+  const file = user.at("config/dipecs/config.toml")
+  const env = { DIPECS_DATA_DIR: "b", DIPECS_WINDOW_SECS: "4", DIPECS_PRIVATE_APPS: "a.b, c", DIPECS_API_TOKEN: "hush" }
+  expect(shown(user, env, "--data-dir", "c")).toMatchObject({
+    data_dir: { value: user.at("c"), origin: "a flag" },
+    window_secs: { value: 4, origin: "DIPECS_WINDOW_SECS" },
+    private_apps: { value: ["a.b", "c"] },
+    api_token: { value: "(hidden)" },
+    port: { value: 1, origin: file },
+    sources: { value: [`file:${user.at("config/dipecs/log")}`] },
+    "policy.max_auto_risk": { value: "Medium", origin: file },
+    "policy.cooldown_mins": { value: 30, origin: "default" }
+  })
+})
+
+it("writes a starter file once, which holds every default", () => {
+  const user = home()
+  const values = () => Object.values(shown(user)).map(({ value }) => value)
+  const defaults = values()
+  expect(user.command(["config", "init"]).status).toBe(0)
+  const path = user.at("config/dipecs/config.toml")
+  writeFileSync(path, readFileSync(path, "utf8").replace(/^# /gm, ""))
+  expect(user.command(["config", "init"]).stderr).toContain("already exists")
+  expect(values()).toEqual(defaults)
+  expect(Object.values(shown(user)).filter(({ origin }) => origin === "default")).toEqual([])
+  expect(user.command(["config", "check"]).status).toBe(0)
+})
+
+it.each([
+  ["windw_secs = 1", {}, /Unknown setting windw_secs in .*config.toml \(did you mean window_secs\?\)/],
+  ["[policy]\ncooldown_min = 1", {}, /policy.cooldown_min .*did you mean policy.cooldown_mins/],
+  ["cooldown_mins = 1", {}, /did you mean policy.cooldown_mins/],
+  ["[Polcy]\ncooldown_mins = 1", {}, /Polcy .*did you mean policy\?/],
+  ['private_apps = ["my app"]', {}, /Invalid setting private_apps from .*toml: .*an app id/],
+  ["[file_sets.maps]\napps = []", {}, /Invalid setting file_sets.maps.paths/],
+  ["window_secs = = 1", {}, /not TOML: .*line 1/],
+  ['sources = ["htp"]', {}, /"htp" is no source/],
+  ["", { DIPECS_WINDOW_SECS: "0" }, /Invalid setting window_secs from DIPECS_WINDOW_SECS: .*0\.1/],
+  ["", { DIPECS_API_TOKEN: "two words" }, /^(?!.*two words).*api_token/],
+  ["", { DIPECS_WINDOW_SEC: "1" }, /did you mean DIPECS_WINDOW_SECS/]
+])("check names the fault in %j %j", (text, env, cause) => {
+  expect(withFile(text).command(["config", "check"], { env })).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(cause)
+  })
+})
+
+it("runs cautiously, and says so, with a misspelt policy", async () => {
+  const daemon = await withFile('[policy]\nmax_auto_risk = "Medium"\nblocked_action = []').start(["http"])
+  expect(daemon.log).toMatch(
+    /ERROR Unknown setting policy.blocked_action .*Until the policy is fixed[^]*keep alive, up to Low risk/
+  )
+})
+
+it("documents every setting as the schema has it", () => {
+  const page = readFileSync(join(root, "docs/settings.md"), "utf8")
+  for (const { description, fallback, name } of Keys.all)
+    expect(page).toContain(`| \`${name}\` | \`${toml(fallback)}\` | ${description} |`)
+})

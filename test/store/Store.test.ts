@@ -1,0 +1,104 @@
+import Database from "libsql"
+import { statSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "vitest"
+import { lines } from "../../bench/Recording.ts"
+import { Rows } from "../../layers/testing.ts"
+import { eventsIn, home, jsonl, parseLines, until } from "../processes.ts"
+import { minute, T } from "../support.ts"
+
+const person = (count) => [...lines("sparse", count)].map((line) => JSON.parse(line))
+const tamper = (user, sql) => {
+  const db = new Database(join(user.folder, "dipecs.db"))
+  db.exec(sql)
+  db.close()
+}
+const forecasts = (records) => records.filter(({ firing }) => firing === "early").map(({ forecast }) => forecast)
+
+it("carries habits over stops and kills, so that it forecasts as one run does", async () => {
+  const user = home()
+  const rows = person(3000)
+  for (const [from, signal] of [
+    [0, "SIGKILL"],
+    [1000, "SIGTERM"],
+    [2000, "SIGKILL"]
+  ]) {
+    const daemon = await user.start(["http"])
+    await daemon.call("/v1/events", { body: jsonl(rows.slice(from, from + 1000)) })
+    await daemon.stop(signal)
+  }
+  const replayed = parseLines(user.command(["replay", "-", "-o", "-"], { input: jsonl(rows) }).stdout)
+  expect(forecasts(user.json("traces"))).toEqual(forecasts(replayed))
+})
+
+it("traces each event once when the settings change between a kill and the restart", async () => {
+  const user = home()
+  const rows = Array.from({ length: 50 }, (_, index) => Rows.foreground(T + index * 1700, `app${index}`))
+  const daemon = await user.start(["http"])
+  await daemon.call("/v1/events", { body: jsonl(rows) })
+  await daemon.stop("SIGKILL")
+  user.feed([], { DIPECS_WINDOW_SECS: "37", DIPECS_EARLY_FIRINGS: "false" })
+  expect(user.apps()).toEqual(rows.map((_, index) => `app${index}`))
+})
+
+it("refuses a second daemon, a newer store and a file that is no store", async () => {
+  const user = home()
+  const refusal = (...args) => user.command(args, { input: "" })
+  const daemon = await user.start(["http"])
+  expect(refusal("run", "--source", "stdin")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`already running on ${user.folder} (pid ${daemon.child.pid})`)
+  })
+  expect(user.json("status")[0].daemon.pid).toBe(daemon.child.pid)
+  await daemon.stop()
+  tamper(user, "INSERT INTO migrations (migration_id, name) VALUES (99, 'future')")
+  for (const args of [["run", "--source", "stdin"], ["traces"]])
+    expect(refusal(...args)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^dipecs: .*newer dipecs \(format 99.*\n$/)
+    })
+  const other = home()
+  other.feed([])
+  writeFileSync(join(other.folder, "dipecs.db"), "x".repeat(5000))
+  expect(other.command(["traces"]).stderr).toMatch(/Cannot open the store .*not a database\n$/)
+})
+
+it("starts a device afresh when its state is damaged, and keeps its trace", () => {
+  const user = home()
+  user.feed([Rows.foreground(T, "mail"), Rows.foreground(T + minute, "maps")])
+  tamper(user, "UPDATE states SET body = '{}'")
+  user.feed([Rows.foreground(T + 2 * minute, "news")])
+  expect(user.apps()).toEqual(["mail", "maps", "news"])
+})
+
+it("deletes the oldest records by size and by age, and shrinks its file", async () => {
+  const user = home()
+  user.feed(person(4000))
+  const before = user.json("traces")
+  const retain = async (env, isDone) => {
+    const daemon = await user.start(["http"], env)
+    await until(async () => isDone((await daemon.status()).store))
+    await daemon.stop()
+    return user.json("traces")
+  }
+  const after = await retain({ DIPECS_STORE_MAX_MB: "2" }, ({ bytes }) => bytes <= 2 << 20)
+  expect(after.length).toBeGreaterThan(200)
+  expect(after).toEqual(before.slice(-after.length))
+  expect(statSync(join(user.folder, "dipecs.db")).size).toBeLessThan(2.1 * 2 ** 20)
+  tamper(user, "UPDATE records SET stored_ms = 1000 WHERE seq <= (SELECT max(seq) - 10 FROM records)")
+  expect(await retain({}, ({ oldest_ms }) => oldest_ms > 1000)).toEqual(before.slice(-10))
+})
+
+it("replays its own records to the same events and forecasts, in whatever order they were stored", () => {
+  const user = home()
+  const rows = person(600)
+  user.feed(rows)
+  const replay = (records, ...flags) =>
+    parseLines(user.command(["replay", "-", "-o", "-", ...flags], { input: jsonl(records) }).stdout)
+  const stored = user.json("traces")
+  const shuffled = [...stored.slice(0, 100), ...stored.slice(110, 130), ...stored.slice(100, 110), ...stored.slice(130)]
+  expect(replay(shuffled, "--format", "trace").at(-1).audit_hash).toBe(replay(rows).at(-1).audit_hash)
+  const longer = replay(stored, "--format", "trace", "--window-secs", "600")
+  expect(eventsIn(longer)).toEqual(eventsIn(stored))
+  expect(longer.at(-1).windows_closed).toBeLessThan(200)
+})

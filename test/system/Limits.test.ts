@@ -1,0 +1,87 @@
+import { once } from "node:events"
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { connect } from "node:net"
+import { expect, it } from "vitest"
+import { Rows } from "../../layers/testing.ts"
+import { eventsIn, home, jsonl, until } from "../processes.ts"
+import { T } from "../support.ts"
+
+const switches = (name, count) =>
+  jsonl(Array.from({ length: count }, (_, index) => Rows.foreground(T + index * 60_000, `${name}${index}`)))
+
+it("goes on deciding on a full disk, acknowledges nothing, says why, and loses nothing", async () => {
+  const user = home()
+  mkdirSync(user.folder, { recursive: true })
+  // A small disk of its own, which needs no privilege in a user namespace.
+  const onSmallDisk = [
+    "unshare",
+    "--map-root-user",
+    "--mount",
+    "sh",
+    "-c",
+    'mount -t tmpfs -o size=8m small "$0" && exec "$@"',
+    user.folder
+  ]
+  const daemon = await user.start(["http", "file:log"], {}, onSmallDisk)
+  const filler = `/proc/${daemon.child.pid}/root${user.folder}/filler`
+  const heard = []
+  await daemon.listen((decision) => heard.push(decision))
+  expect(() => writeFileSync(filler, Buffer.alloc(9 << 20))).toThrow("ENOSPC")
+
+  const body = switches("upload", 200)
+  expect(await daemon.call("/v1/events?device=phone", { body })).toMatchObject({
+    status: 503,
+    retryAfter: "5",
+    body: { message: expect.stringContaining("disk is full") }
+  })
+  appendFileSync(user.at("log"), switches("line", 200))
+  await until(() => heard.some(({ window_id }) => window_id === "local-200"))
+  expect((await daemon.call("/v1/events?device=phone", { body })).status).toBe(503)
+  expect((await daemon.status()).daemon).toMatchObject({
+    state: "Recording",
+    store_failure: expect.stringContaining("disk is full")
+  })
+
+  rmSync(filler)
+  await until(async () => (await daemon.status()).daemon.store_failure === null)
+  expect((await daemon.call("/v1/events?device=phone", { body })).body).toMatchObject({ accepted: 0, repeated: 200 })
+  const apps = await until(async () => {
+    const stored = eventsIn((await daemon.call("/v1/traces")).body.records).map(({ app }) => app)
+    return stored.length >= 400 && stored
+  })
+  expect([apps.length, new Set(apps).size]).toEqual([400, 400])
+  expect(daemon.log.match(/could not keep|storing again/g)).toEqual(["could not keep", "storing again"])
+})
+
+/** Sends a request's head, and leaves the body to the test. */
+const begin = (daemon, header) => {
+  const { hostname, port } = new URL(daemon.url)
+  const socket = connect(Number(port), hostname).on("error", () => {})
+  socket.write(
+    `POST /v1/events HTTP/1.1\r\nHost: ${hostname}\r\nAuthorization: Bearer ${daemon.token}\r\n${header}\r\n\r\n`
+  )
+  return { socket, status: once(socket, "data").then(([head]) => String(head).split(" ")[1]) }
+}
+
+it("refuses a slow, an endless and an oversized request, takes none of their rows, and serves others meanwhile", async () => {
+  const user = home()
+  const daemon = await user.start(["http"], { DIPECS_HTTP_UPLOAD_TIMEOUT_SECS: "3" })
+  const rows = switches("refused", 500)
+  const slow = begin(daemon, "Content-Length: 100000")
+  slow.socket.write(rows)
+  const oversized = begin(daemon, `Content-Length: ${2 ** 40}`)
+  const endless = begin(daemon, "Transfer-Encoding: chunked")
+  const pump = () => {
+    while (endless.socket.writable && endless.socket.write(`${rows.length.toString(16)}\r\n${rows}\r\n`));
+  }
+  endless.socket.on("drain", pump)
+  pump()
+  expect((await daemon.call("/v1/events", { body: switches("taken", 1) })).status).toBe(200)
+  expect(await Promise.all([slow.status, oversized.status, endless.status])).toEqual(["408", "413", "413"])
+  await until(() => endless.socket.destroyed || endless.socket.readableEnded)
+
+  begin(daemon, "Content-Length: 100")
+  await daemon.listen(() => {})
+  expect(await daemon.stop()).toBe(0)
+  expect(user.apps()).toEqual(["taken0"])
+})
