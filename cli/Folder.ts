@@ -50,15 +50,16 @@ export const operate: <A>(
 
 const unused: Omit<Status, "daemon"> = {
   paused: false,
+  cloud: null,
   store: { bytes: 0, oldest_ms: null, newest_ms: null, dead_letters: 0 },
   accuracy: null
 }
 
 export const status: (place: Place) => Task<Status & { readonly data_dir: string; readonly url: string | null }> =
   Effect.fnUntraced(function* (place) {
-    const [folder] = yield* find(place)
+    const [folder, config] = yield* find(place)
     const client = yield* Client.connect(folder)
     if (client) return { ...(yield* client.status()), data_dir: folder.path, url: folder.address?.url ?? null }
-    const stored = folder.hasStore ? yield* Effect.provide(Daemon.storedStatus, folder.store) : unused
+    const stored = folder.hasStore ? yield* Effect.provide(Daemon.storedStatus(config), folder.store) : unused
     return { daemon: null, ...stored, data_dir: folder.path, url: null }
   })

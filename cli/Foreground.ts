@@ -3,13 +3,18 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import type * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
 import * as Server from "../layers/api/Server.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
 import * as Sources from "../layers/sources/Sources.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
+import * as Telemetry from "../layers/telemetry/Telemetry.ts"
 import * as Banner from "./print/Banner.ts"
+
+const finishMs = 700
+const measureMs = 5000
 
 const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.Daemon | FileSystem.FileSystem> =>
   Effect.gen(function* () {
@@ -41,12 +46,24 @@ export const run: (
       yield* folder.announce({ url, pid: process.pid, token })
       const { paused } = yield* daemon.status
       process.stderr.write(
-        Banner.render({ config, file, sources, url, paused, tokenFile: config.api_token ? null : folder.tokenFile })
+        Banner.render({
+          config,
+          file,
+          sources,
+          url,
+          paused,
+          hasTelemetry: Telemetry.isOn(),
+          tokenFile: config.api_token ? null : folder.tokenFile
+        })
       )
       yield* Effect.forEach(Configuration.strayVariables(), (complaint) => Effect.logWarning(complaint))
-      yield* Effect.ensuring(daemon.run, daemon.finish)
+      if (Telemetry.isOn()) yield* Effect.forkScoped(Effect.repeat(daemon.measure, Schedule.spaced(measureMs)))
+      // When the sources end, the last window may still go to the cloud. A signal leaves no time for that.
+      yield* Effect.onInterrupt(daemon.run, () => Effect.timeoutOption(Effect.interruptible(daemon.finish), finishMs))
+      yield* daemon.finish
     }).pipe(Effect.provideContext(services))
   },
   Effect.scoped,
+  Effect.provide(Telemetry.layer),
   Effect.withTracerEnabled(false)
 )

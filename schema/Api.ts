@@ -83,6 +83,9 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     HttpApiEndpoint.get("status", "/v1/status", { success: Status, error: unavailable }).annotateMerge(
       about("read", "How the daemon stands")
     ),
+    HttpApiEndpoint.get("metrics", "/metrics", {
+      success: Schema.String.pipe(HttpApiSchema.asText({ contentType: "text/plain; version=0.0.4; charset=utf-8" }))
+    }).annotateMerge(about("read", "Metrics, for Prometheus")),
     HttpApiEndpoint.get("openApi", "/openapi.json", { success: Schema.Unknown }).annotateMerge(
       about("read", "This document")
     ),

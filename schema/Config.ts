@@ -1,6 +1,6 @@
 /** All that `config.toml` can hold: the pipeline's settings and the daemon's. */
 import * as Schema from "effect/Schema"
-import { between, section, setting, Settings, whole } from "./Settings.ts"
+import { between, Secret, section, setting, Settings, whole } from "./Settings.ts"
 
 export const defaultPort = 46_322
 
@@ -10,7 +10,7 @@ export const Config = Schema.Struct({
   data_dir: setting(Schema.String, "", "Where it stores; if empty, dipecs in the XDG data folder"),
   dry_run: setting(Schema.Boolean, false, "Simulate every action"),
   port: setting(whole(0, 65_535), defaultPort, "Of the API, on 127.0.0.1; 0 is any free one"),
-  api_token: setting(Schema.String.check(Schema.isPattern(/^[!-~]*$/, { expected: "printable ASCII without spaces" })), "", "The token that has every scope; if empty, one is generated"),
+  api_token: setting(Secret, "", "The token that has every scope; if empty, one is generated"),
   ...Settings.fields,
   store: section({
     max_age_days: setting(between(0, 36_500), 90, "Records that were stored longer ago are deleted"),

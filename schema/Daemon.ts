@@ -123,11 +123,23 @@ export const Status = Schema.Struct({
       sources: Schema.Array(SourceStatus),
       queues: Queues,
       breakers: Schema.Array(Breaker),
+      /** What a person must do before the cloud model works again. */
+      cloud_problem: Schema.NullOr(Schema.String),
       /** Why nothing can be stored now. */
       store_failure: Schema.NullOr(Schema.String)
     })
   ),
   paused: Schema.Boolean,
+  /** The last hour's use, and the budget. Null if no model is configured. */
+  cloud: Schema.NullOr(
+    Schema.Struct({
+      model: Schema.String,
+      requests: Count,
+      requests_per_hour: Count,
+      tokens: Count,
+      tokens_per_hour: Count
+    })
+  ),
   accuracy: Schema.NullOr(Accuracy),
   store: Schema.Struct({
     bytes: Count,

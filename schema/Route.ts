@@ -20,6 +20,8 @@ export const RouteReason = Schema.Literals([
   "text_unread",
   "private_app",
   "cloud_budget_spent",
+  "cloud_backing_off",
+  "cloud_refused",
   "simple_window",
   "complex_label",
   "cross_app_activity",
@@ -47,16 +49,37 @@ export const BackendFailure = Schema.Literals([
   "unavailable",
   "connection_lost",
   "unauthorized",
+  "out_of_credit",
+  "budget_spent",
+  "other_dialect",
+  "rejected",
+  "declined",
+  "truncated",
   "nonsense",
   "defect"
 ])
 export type BackendFailure = typeof BackendFailure.Type
 
+/** One request to a model. */
+export const Call = Schema.Struct({
+  model: Schema.String,
+  server: Schema.String,
+  /** On the wall clock. */
+  sent_ms: Count,
+  /** The body, exactly. Absent where the attempt before sent the same, or after some of it was forgotten. */
+  request: Schema.optional(Schema.String),
+  status: Schema.optional(Count),
+  input_tokens: Schema.optional(Count),
+  output_tokens: Schema.optional(Count)
+})
+export type Call = typeof Call.Type
+
 export const Attempt = Schema.Struct({
   backend: DecisionRoute,
   outcome: Schema.Literals(["answered", "escalated", "failed", "breaker_open", "busy"]),
   error: Schema.optional(BackendFailure),
-  latency_us: Count
+  latency_us: Count,
+  call: Schema.optional(Call)
 })
 export type Attempt = typeof Attempt.Type
 

@@ -14,11 +14,12 @@ export const setting = <S extends Schema.Top>(
   Schema.withDecodingDefault<S["Rebuild"]>(Effect.succeed(fallback))(schema.annotate({ description }))
 
 export const section = <const Fields extends Schema.Struct.Fields>(
-  fields: Fields
+  fields: Fields,
+  check: (values: Schema.Struct.Type<Fields>) => Schema.FilterOutput = () => true
 ): Schema.withDecodingDefault<Schema.Struct<Fields>> =>
   // Every field of a section has a default, so the empty object is one.
   Schema.withDecodingDefault<Schema.Struct<Fields>>(Effect.succeed({} as Schema.Struct.Encoded<Fields>))(
-    Schema.Struct(fields)
+    Schema.Struct(fields).check(Schema.makeFilter(check))
   )
 
 export const between = (minimum: number, maximum: number): Schema.Finite =>
@@ -33,6 +34,28 @@ const TimeZone = Schema.String.check(
   Schema.makeFilter((name) => Option.isSome(DateTime.zoneFromString(name)), {
     expected: "a time zone such as Europe/Berlin or +08:00"
   })
+)
+
+export const Secret = Schema.String.check(Schema.isPattern(/^[!-~]*$/, { expected: "printable ASCII without spaces" }))
+
+const Endpoint = Schema.String.check(
+  Schema.makeFilter((text) => text === "" || (/^https?:\/\/[^@/]+(?:\/|$)/i.test(text) && URL.canParse(text)), {
+    expected: "an http or https URL without a user or a password"
+  })
+)
+
+const isPlainAndRemote = (endpoint: string): boolean =>
+  /^http:/i.test(endpoint) && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname)
+
+const JsonObject = Schema.String.check(
+  Schema.isMaxLength(2000),
+  Schema.makeFilter(
+    (text) =>
+      Option.isSome(Schema.decodeOption(Schema.fromJsonString(Schema.Record(Schema.String, Schema.Unknown)))(text)),
+    {
+      expected: "a JSON object"
+    }
+  )
 )
 
 export const FileSetName = Schema.String.check(Schema.isPattern(/^[A-Za-z0-9_.-]{1,64}$/))
@@ -59,9 +82,21 @@ export const Settings = Schema.Struct({
     release_probability: setting(between(0, 1), 0.05, "An app that is likelier than this is not released")
   }),
   cloud_llm: section({
+    endpoint: setting(Endpoint, "", "An OpenAI-compatible base URL, ending in /v1, or the whole /chat/completions URL"),
+    model: setting(Schema.String.check(Schema.isMaxLength(200)), "", "The model's name"),
+    api_key: setting(Secret, "", "Sent as a bearer token, if there is one"),
+    allow_plain_http: setting(Schema.Boolean, false, "Whether an http:// endpoint may be on another machine"),
+    requests_per_hour: setting(whole(0, 100_000), 120, "Retries count too"),
+    tokens_per_hour: setting(whole(0, 1e9), 300_000, "Input and output together"),
+    max_output_tokens: setting(whole(16, 100_000), 4096, "For one answer, with its reasoning"),
+    extra_body: setting(JsonObject, "{}", "A JSON object of further fields for each request"),
     deadline_secs: setting(between(0.1, 60), 20, "For all tries of one firing"),
     calls_in_flight: setting(whole(1, 256), 4, "With none free, the chain moves on")
+  }, ({ allow_plain_http, endpoint, model }) => {
+    if (endpoint !== "" && model === "") return { path: ["model"], issue: "an endpoint needs a model" }
+    return allow_plain_http || !isPlainAndRemote(endpoint) || { path: ["endpoint"], issue: "plain HTTP to another machine needs cloud_llm.allow_plain_http" }
   }),
+  telemetry: section({ app_names: setting(Schema.Boolean, false, "Whether spans may name apps") }),
   breaker: section({
     failure_share: setting(between(0.1, 1), 0.5, "A backend is skipped when this share of its last ten calls failed"),
     open_secs: setting(between(0.1, 3600), 30, "For this long, and then it is probed")

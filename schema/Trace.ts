@@ -34,7 +34,9 @@ const decided = {
   actions: Schema.Array(ActionRecord),
   outcome: Outcome,
   /** Why a live firing was only learned and traced. */
-  held: Schema.optional(Hold)
+  held: Schema.optional(Hold),
+  /** When the firing was sampled for OpenTelemetry. */
+  trace_id: Schema.optional(Schema.String)
 }
 
 export const Decision = Schema.Union([

@@ -74,7 +74,10 @@ export const scrubWindow = (
       (event) => event.kind === "AppTransition" && event.transition === "Foreground"
     ).length
     const foreground_changes = Math.min(decision.summary.foreground_changes, openings)
-    return [{ ...decision, events, summary: summarize(events, foreground_changes) }]
+    const attempts = decision.attempts.map((each) =>
+      each.call ? { ...each, call: { ...each.call, request: undefined } } : each
+    )
+    return [{ ...decision, attempts, events, summary: summarize(events, foreground_changes) }]
   })
 }
 

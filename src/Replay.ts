@@ -13,6 +13,8 @@ import { Step } from "./device/Step.ts"
 import type { Outbox, Turn, Work } from "./device/Turn.ts"
 import * as Intake from "./ingress/Intake.ts"
 import { Settings } from "./Settings.ts"
+import * as Metrics from "./telemetry/Metrics.ts"
+import * as Spans from "./telemetry/Spans.ts"
 import { isDecision, Trace, type TraceError } from "./Trace.ts"
 
 const flush: Input = { _tag: "Flush" }
@@ -25,11 +27,14 @@ export const run = <E, R>(
       const step = yield* Step
       const trace = yield* Trace
       const { max_devices } = yield* Settings
+      const spans = yield* Spans.make
+      const registry = yield* Effect.context<never>()
       const turns = new Map<DeviceId, Turn>()
       const records: Array<TraceRecord> = []
       const agenda: Array<Work> = []
       const outbox: Outbox = {
-        record: (record) => records.push(record),
+        record: (record) => records.push(spans?.recorded(record) ?? record),
+        spans,
         ask: (work) => agenda.push(work),
         act: (acts) => agenda.push(...acts.map(({ run }) => run))
       }
@@ -61,10 +66,14 @@ export const run = <E, R>(
 
       const emit = Effect.suspend(() => {
         const written = records.splice(0)
+        // A replay that nobody traces is not worth counting either.
+        if (spans) Metrics.countRecords(registry, written)
+        spans?.written(written, true)
         return Effect.as(trace.write(written), written.filter(isDecision))
       })
 
-      const take = Effect.fnUntraced(function* ({ items, skipped }: Intake.Batch) {
+      const take = Effect.fnUntraced(function* ({ items, read, skipped }: Intake.Batch) {
+        if (spans) spans.cause = { read, link: undefined }
         counts.lines_skipped += skipped
         for (const item of items) {
           const turn = Intake.isArrival(item) ? turnOf(item.device_id) : undefined
@@ -91,6 +100,12 @@ export const run = <E, R>(
         }
         const decisions = yield* emit
         const lines_total = counts.events_ingested + counts.lines_skipped + counts.lines_rejected + counts.duplicates
+        if (spans)
+          Metrics.countRows(registry, {
+            accepted: counts.events_ingested,
+            repeated: counts.duplicates,
+            skipped: counts.lines_skipped
+          })
         yield* trace.end({ lines_total, ...counts })
         return decisions
       })

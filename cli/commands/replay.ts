@@ -4,14 +4,18 @@ import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import * as Telemetry from "../../layers/telemetry/Telemetry.ts"
 import * as NdjsonTrace from "../../layers/trace/NdjsonTrace.ts"
 import type { Summary } from "../../schema/Trace.ts"
 import * as Pipeline from "../../src/Pipeline.ts"
 import { Settings as InForce } from "../../src/Settings.ts"
 import { Trace } from "../../src/Trace.ts"
+import { CommandError } from "../Failure.ts"
 import * as Files from "../Files.ts"
 import * as Flags from "../Flags.ts"
+import * as Lazy from "../Lazy.ts"
 import * as ReplayReport from "../print/ReplayReport.ts"
 import { Tally } from "../print/Tally.ts"
 import * as Recording from "../Recording.ts"
@@ -33,6 +37,7 @@ const parameters = {
     Flag.String("timezone"),
     "The zone of a device that names none, such as Europe/Berlin (default: UTC)"
   ),
+  cloud: Flags.optional(Flag.Boolean("cloud"), "Ask the configured cloud model too, which makes the result vary"),
   config: Flags.config,
   json: Flags.json
 }
@@ -46,6 +51,9 @@ export const replay = Command.make(
       early_firings: flags.early,
       timezone: flags.timezone
     })
+    if (flags.cloud && settings.cloud_llm.endpoint === "")
+      return yield* new CommandError({ message: "--cloud needs a model: set cloud_llm.endpoint and cloud_llm.model." })
+    const cloud = flags.cloud ? (yield* Lazy.cloud).layer : Layer.empty
     const input = yield* Files.input(flags.file)
     const output = flags.output === undefined ? undefined : yield* Files.output(flags.output, input)
     const ndjson = NdjsonTrace.make(output?.write ?? (() => Effect.void))
@@ -55,6 +63,7 @@ export const replay = Command.make(
     const rows = Recording.rows(input, { ...flags.recording, format: flags.recording.format ?? "jsonl" })
     yield* Pipeline.replay(rows).pipe(
       Stream.runDrain,
+      Effect.provide([cloud, Telemetry.layer]),
       Effect.provideService(InForce, settings),
       Effect.provideService(Trace, {
         write: (records) =>

@@ -11,9 +11,13 @@ const deeds = {
   ReleaseMemory: "release memory"
 }
 
-export const powers = ({ policy }: Config): string => {
+export const powers = ({ cloud_llm, policy }: Config): string => {
+  const cloud =
+    cloud_llm.endpoint && policy.allow_cloud
+      ? `Up to ${cloud_llm.requests_per_hour} windows an hour go, without any text, to ${cloud_llm.model} at ${new URL(cloud_llm.endpoint).host}.`
+      : "No cloud model is asked."
   const allowed = Object.entries(deeds).filter(([type]) => !policy.blocked_actions.some((blocked) => blocked === type))
-  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. Actions are simulated, and nothing leaves this machine.`
+  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. Actions are simulated. ${cloud}`
 }
 
 export const render = (start: {
@@ -22,6 +26,7 @@ export const render = (start: {
   readonly sources: ReadonlyArray<Source>
   readonly url: string
   readonly paused: boolean
+  readonly hasTelemetry: boolean
   readonly tokenFile: string | null
 }): string => {
   const { config, file, paused, sources, tokenFile, url } = start
@@ -38,6 +43,12 @@ export const render = (start: {
       ],
       ["May", paused ? "nothing: it is paused until dipecs resume" : powers(config)],
       ["API", `${url}, with ${tokenFile ? `the token in ${tokenFile}` : "the token that you set"}`],
+      ...under(
+        "Exports",
+        start.hasTelemetry
+          ? [`OpenTelemetry, ${config.telemetry.app_names ? "with" : "without"} the names of apps`]
+          : []
+      ),
       ["Settings", file ?? "the defaults; dipecs config init writes a file"]
     ],
     "  "

@@ -41,6 +41,7 @@ const ofAccuracy = (accuracy: Accuracy | null): Array<string> => {
 
 export const render = ({
   accuracy,
+  cloud,
   daemon,
   data_dir,
   paused,
@@ -57,6 +58,14 @@ export const render = ({
   return labelled([
     ...(daemon ? ofDaemon(daemon, url) : under("Daemon", ["not running"])),
     ...under("Paused", paused ? ["no action runs and no cloud model is asked, until dipecs resume"] : []),
+    ...under(
+      "Cloud",
+      [
+        cloud &&
+          `${cloud.model}: ${number(cloud.requests)} of ${number(cloud.requests_per_hour)} requests and ${number(cloud.tokens)} of ${number(cloud.tokens_per_hour)} tokens in the last hour`,
+        daemon?.cloud_problem
+      ].flatMap((line) => line || [])
+    ),
     ...under("Forecast", ofAccuracy(accuracy)),
     ...under("Store", [
       `${data_dir}: ${(store.bytes / 2 ** 20).toFixed(1)} MB, ${span}`,

@@ -8,6 +8,7 @@ import * as HttpRouter from "effect/http/HttpRouter"
 import * as HttpServer from "effect/http/HttpServer"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
+import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
@@ -15,6 +16,7 @@ import * as Stream from "effect/Stream"
 import { createServer } from "node:http"
 import { Api, BadRequest, Caller, Wellformed } from "../../schema/Api.ts"
 import { defaultPort } from "../../schema/Config.ts"
+import { prometheusName } from "../../src/telemetry/Metrics.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import * as Records from "../store/Records.ts"
 import { from } from "../store/StoreError.ts"
@@ -43,6 +45,7 @@ const guarded = HttpApiBuilder.group(
       .handleAll({
         ...(yield* Operations.make),
         status: () => unreadable(daemon.status),
+        metrics: () => Effect.andThen(daemon.measure, PrometheusMetrics.format({ metricNameMapper: prometheusName })),
         openApi: () => Effect.sync(() => OpenApi.fromApi(Api)),
         traces: ({ query }) =>
           Records.page(query, query.after, query.limit).pipe(

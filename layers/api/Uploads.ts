@@ -5,7 +5,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import * as HttpTraceContext from "effect/http/HttpTraceContext"
 import * as Iterable from "effect/Iterable"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
@@ -116,6 +118,7 @@ export const make: Effect.Effect<
       .readUIntBE(0, 6)
     const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "")
     const rows = isJson ? yield* rowsOfJson(chunks) : linesOf(chunks)
+    const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()
     let receipt = nothing
     let index = 0
@@ -124,7 +127,7 @@ export const make: Effect.Effect<
     for (const part of Iterable.chunksOf(rows, shortBatch)) {
       const batch = read(part, device)
       yield* charge(batch, index === 0)
-      const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ } }))
+      const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ }, link }))
       receipt = sum(receipt, done.result)
       kept = done.kept
     }

@@ -1,4 +1,5 @@
 /** The live pipeline on a store, with its sources. The API and the commands both work through this. */
+import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -10,16 +11,21 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import { type Forgotten, PipelineState, type Queues, type Selection, type Status } from "../../schema/Daemon.ts"
+import { CloudLlm } from "../../src/backends/CloudLlm.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
 import { Pause } from "../../src/Pause.ts"
 import { Settings } from "../../src/Settings.ts"
 import * as Stages from "../../src/Stages.ts"
+import * as Metrics from "../../src/telemetry/Metrics.ts"
+import { SpendingBook, usageOf } from "../cloud/Budget.ts"
+import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
 import * as Forget from "../store/Forget.ts"
 import * as Records from "../store/Records.ts"
 import * as Scores from "../store/Scores.ts"
 import type { Space } from "../store/Space.ts"
+import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
 import type { StoreError } from "../store/StoreError.ts"
 import * as Switches from "../store/Switches.ts"
@@ -38,26 +44,31 @@ export class Daemon extends Context.Service<
     readonly inletOf: (source: Source) => Inlet["Service"] | undefined
     readonly decisions: Broadcast["listen"]
     readonly status: Effect.Effect<Status, StoreError>
+    /** Brings the metrics that are gauges up to date. */
+    readonly measure: Effect.Effect<void>
     readonly setPaused: (isPaused: boolean) => Effect.Effect<void, StoreError>
     readonly forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError | KeeperError>
-    /** Decides the open windows, and gives slow work a moment to end. Closing the scope cuts off the rest. */
+    /** Decides the open windows, and waits for slow work. Closing the scope cuts that off instead. */
     readonly finish: Effect.Effect<void>
   }
 >()("dipecs/Daemon") {}
 
 const retentionMs = 10_000
-const finishMs = 1000
 
 /** The furthest state with work in it. A source that is running but silent is no work. */
 const stateOf = (queues: Queues): PipelineState =>
   PipelineState.literals.findLast((state) => state !== "Idle" && state !== "Collecting" && queues[state] > 0) ?? "Idle"
 
 /** What the store alone can tell. */
-export const storedStatus: Effect.Effect<Omit<Status, "daemon">, StoreError, SqlClient | Space> = Effect.all({
-  paused: Switches.isOn("paused"),
-  accuracy: Scores.lastWeek,
-  store: Records.extent
-})
+export const storedStatus = ({
+  cloud_llm
+}: Config): Effect.Effect<Omit<Status, "daemon">, StoreError, SqlClient | Space> => {
+  const { endpoint, model, requests_per_hour, tokens_per_hour } = cloud_llm
+  const cloud = Effect.zipWith(Spendings.book, Clock.currentTimeMillis, ({ recent }, nowMs) =>
+    endpoint === "" ? null : { model, ...usageOf(recent, nowMs), requests_per_hour, tokens_per_hour }
+  )
+  return Effect.all({ paused: Switches.isOn("paused"), cloud, accuracy: Scores.lastWeek, store: Records.extent })
+}
 
 const make: (
   config: Config,
@@ -67,10 +78,15 @@ const make: (
     const started_ms = yield* Clock.currentTimeMillis
     let isPaused = yield* Switches.isOn("paused")
     let tombstones = yield* Forget.tombstones
+    const cloud = yield* OpenAiCompatible.make(() => config.cloud_llm).pipe(
+      Effect.provideContext(yield* Layer.build(NodeHttpClient.layerNodeHttp)),
+      Effect.provideService(SpendingBook, yield* Spendings.book)
+    )
     const stages = yield* Stages.layer.pipe(
       Layer.provideMerge([
         States.layer,
         Complaints.layer,
+        Layer.succeed(CloudLlm, cloud),
         Layer.succeed(Settings, config),
         Layer.succeed(Pause, { isPaused: () => isPaused })
       ]),
@@ -93,6 +109,25 @@ const make: (
       Effect.repeat(Schedule.spaced(retentionMs))
     )
 
+    const status = Effect.gen(function* () {
+      const { devices, failure, queues: waiting } = live.activity()
+      const sources = feeds.map(({ status }) => status)
+      const queues = { Collecting: sources.filter(({ state }) => state === "running").length, ...waiting }
+      const [state, breakers, store_failure] = [stateOf(queues), yield* controls.breakers, failure?.message ?? null]
+      const daemon = {
+        pid: process.pid,
+        started_ms,
+        state,
+        devices,
+        sources,
+        queues,
+        breakers,
+        cloud_problem: cloud.problem(),
+        store_failure
+      }
+      return { daemon, ...(yield* inContext(storedStatus(config))), paused: isPaused }
+    })
+
     return {
       run: Effect.raceFirst(
         Effect.forEach(feeds, ({ run }) => run, { concurrency: "unbounded", discard: true }),
@@ -102,14 +137,8 @@ const make: (
       configure: (next) => controls.configure((config = next)),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
-      status: Effect.gen(function* () {
-        const { devices, failure, queues: waiting } = live.activity()
-        const sources = feeds.map(({ status }) => status)
-        const queues = { Collecting: sources.filter(({ state }) => state === "running").length, ...waiting }
-        const [state, breakers, store_failure] = [stateOf(queues), yield* controls.breakers, failure?.message ?? null]
-        const daemon = { pid: process.pid, started_ms, state, devices, sources, queues, breakers, store_failure }
-        return { daemon, ...(yield* inContext(storedStatus)), paused: isPaused }
-      }),
+      status,
+      measure: Effect.ignore(Effect.zipWith(Effect.context<never>(), status, Metrics.setGauges)),
       // A pause holds even if it cannot be stored.
       setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
       forget: (selection) =>
@@ -119,8 +148,7 @@ const make: (
           live.aside
         ),
       finish: Effect.andThen(live.finish, Fiber.join(publishing)).pipe(
-        Effect.timeoutOption(finishMs),
-        Effect.map(() => broadcast.end())
+        Effect.ensuring(Effect.sync(() => broadcast.end()))
       )
     }
   }

@@ -52,7 +52,7 @@ export const make = Effect.fnUntraced(function* (
 
   const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
     const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
-    return { items, skipped: batch.skipped + batch.items.length - items.length }
+    return { ...batch, items, skipped: batch.skipped + batch.items.length - items.length }
   }
 
   return yield* Effect.forEach(

@@ -24,6 +24,7 @@ const migrations = {
       day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches INTEGER, hits_1 INTEGER, hits_3 INTEGER, previous_1 INTEGER,
       previous_3 INTEGER, most_used_1 INTEGER, most_used_3 INTEGER, cold INTEGER, covered INTEGER, prewarms INTEGER,
       PRIMARY KEY (day_ms, device_id))`,
+    "CREATE TABLE spendings (id BIGINT PRIMARY KEY, at_ms BIGINT NOT NULL, tokens BIGINT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL, scopes TEXT NOT NULL, issued_ms BIGINT NOT NULL)",

@@ -1,6 +1,7 @@
 /**
  * The trace as NDJSON, ending in a summary with the audit hash: the SHA-256 of all lines before
- * it, with the values that differ between runs (`latency_us` and `line`) read as 0.
+ * it, with the values that differ between runs (`latency_us` and `line`) read as 0, and
+ * without any `trace_id`.
  */
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
@@ -9,6 +10,8 @@ import type { Summary, Totals, TraceRecord } from "../../schema/Trace.ts"
 import { Trace, TraceError } from "../../src/Trace.ts"
 
 const volatile = /"(latency_us|line)":\d+/g
+
+const traceId = /,"trace_id":"\w*"/g
 
 export interface NdjsonTrace {
   readonly write: (records: ReadonlyArray<TraceRecord>) => Effect.Effect<void, TraceError>
@@ -25,7 +28,8 @@ export const make = (output: (text: string) => Effect.Effect<void, { readonly me
       Effect.suspend(() => {
         let text = ""
         for (const record of records) text += `${JSON.stringify(record)}\n`
-        hash.update(text.replace(volatile, '"$1":0'))
+        const steady = text.replace(volatile, '"$1":0')
+        hash.update(records.some((record) => "trace_id" in record) ? steady.replace(traceId, "") : steady)
         return text === "" ? Effect.void : put(text)
       }),
     end: (totals) =>

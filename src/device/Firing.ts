@@ -136,8 +136,9 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
     const answered: Firing["answered"] = (turn, firing, result) => {
       const { device, outbox } = turn
       const { context, hold } = firing
+      outbox.spans?.mark(context, "answered")
       for (const { backend, error } of result.attempts) {
-        if (error === undefined) continue
+        if (error === undefined || error === "other_dialect") continue
         const { at_ms, window_id } = context
         outbox.record({
           type: "error",
@@ -158,6 +159,7 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
         holdNow(turn, context, hold)
       )
       actions.propose(turn, decision, context.events)
+      outbox.spans?.mark(context, "judged")
     }
 
     return {
@@ -167,6 +169,7 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
         const held = holdNow(turn, context, hold)
         const routing = route(context, device, held)
         const firing = { context, reason: routing.reason, hold: held }
+        outbox.spans?.fired(context, routing.entry)
         const answer = chain.decide(routing, {
           context,
           device,

@@ -2,6 +2,7 @@
 import type * as Effect from "effect/Effect"
 import type { TraceRecord } from "../../schema/Trace.ts"
 import type { Outcome } from "../habits/Score.ts"
+import type { Spans } from "../telemetry/Spans.ts"
 import type { DeviceState } from "./DeviceState.ts"
 import type { Input } from "./Input.ts"
 
@@ -19,6 +20,7 @@ export interface Outbox {
   readonly record: (record: TraceRecord) => void
   /** Takes the switches of app that a live decision settled. */
   readonly score?: (outcomes: ReadonlyArray<Outcome>) => void
+  readonly spans?: Pick<Spans, "fired" | "mark"> | undefined
   /** Takes work that may start at once. */
   readonly ask: (work: Work) => void
   /** Takes acts that are to run one after another. */

@@ -105,6 +105,9 @@ const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter =>
     lines: [
       ["Route", `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`],
       ...labelled("Asked", attempts.map(ofAttempt)),
+      ...attempts.flatMap(({ call }) =>
+        call?.request ? [["Sent", `to ${call.server}: ${call.request}`] as const] : []
+      ),
       ...labelled("Next app", prospects),
       ...labelled(
         "Actions",

@@ -20,6 +20,8 @@ export const routeReasons: Readonly<Record<RouteReason, string>> = {
   text_unread: "kept from the cloud: a notification that nobody could label",
   private_app: "kept from the cloud: a private app",
   cloud_budget_spent: "the cloud budget was spent",
+  cloud_backing_off: "the cloud model had asked us to wait",
+  cloud_refused: "the cloud model had refused our key or account",
   simple_window: "little happened",
   complex_label: "a file, an invitation or a mention",
   cross_app_activity: "several apps worked together",
@@ -111,6 +113,12 @@ export const backendFailures: Readonly<Record<BackendFailure, string>> = {
   unavailable: "it was unavailable",
   connection_lost: "the connection was lost",
   unauthorized: "it refused the key",
+  out_of_credit: "the account was out of credit",
+  budget_spent: "the hour's budget was spent",
+  other_dialect: "it wanted the request in another form",
+  rejected: "it rejected the request",
+  declined: "it declined to answer",
+  truncated: "its answer was cut off at cloud_llm.max_output_tokens",
   nonsense: "its answer made no sense",
   defect: "it crashed"
 }

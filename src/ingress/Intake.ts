@@ -2,6 +2,7 @@
  * Takes rows through ingress and the air gap. This is the last module that holds a raw event, and
  * it holds each for one turn of a loop.
  */
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { type DeviceId, localDevice } from "../../schema/Primitives.ts"
@@ -17,6 +18,8 @@ export interface Batch {
   readonly items: ReadonlyArray<Arrival | ErrorRecord>
   /** Valid rows that carry no event. */
   readonly skipped: number
+  /** When they were read, on the wall clock. */
+  readonly read?: { readonly startNs: bigint; readonly endNs: bigint } | undefined
 }
 
 export const isArrival = (item: Arrival | ErrorRecord): item is Arrival => "event" in item
@@ -33,6 +36,7 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
   Effect.fnUntraced(function* (source, line = 0) {
     const ingress = yield* Ingress
     const airGap = yield* AirGap
+    const clock = yield* Clock.Clock
     const offsetOf = UtcOffsets.make()
     let lastGoodMs: number | null = null
 
@@ -48,6 +52,7 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
 
     return (rows, defaultDevice = localDevice) => {
       const items: Array<Arrival | ErrorRecord> = []
+      const startNs = clock.currentTimeNanosUnsafe()
       let skipped = 0
       for (const row of rows) {
         line++
@@ -73,7 +78,7 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
           items.push(rejection(stage, "defect"))
         }
       }
-      return { items, skipped }
+      return { items, skipped, read: { startNs, endNs: clock.currentTimeNanosUnsafe() } }
     }
   })
 

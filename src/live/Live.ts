@@ -12,6 +12,7 @@ import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
+import type * as Tracer from "effect/Tracer"
 import { maxErrorsShown, type Queues, type Receipt } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
@@ -23,6 +24,8 @@ import { Step } from "../device/Step.ts"
 import type { Work } from "../device/Turn.ts"
 import * as Intake from "../ingress/Intake.ts"
 import { guarded, Keeper, KeeperError, logFailure } from "../Keeper.ts"
+import * as Metrics from "../telemetry/Metrics.ts"
+import * as Spans from "../telemetry/Spans.ts"
 import { isDecision, Trace } from "../Trace.ts"
 import { Ledger } from "./Ledger.ts"
 import * as Loop from "./Loop.ts"
@@ -37,6 +40,8 @@ export interface Origin {
   readonly position?: { readonly source: string; readonly cursor: string } | undefined
   /** A part of an upload that was taken before is a repeat, whatever its rows' ids. */
   readonly part?: UploadPart | undefined
+  /** The span that sent the batch. The traces of its firings link to it. */
+  readonly link?: Tracer.AnySpan | undefined
 }
 
 export interface Live {
@@ -70,12 +75,14 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const inFlight = yield* FiberSet.make<unknown, never>()
   const fork = yield* FiberSet.runtime(inFlight)()
   const residents = yield* Residents.make((id, timer) => Effect.sync(() => follow(id, [Effect.succeed(timer)])))
+  const spans = yield* Spans.make
+  const registry = yield* Effect.context<never>()
   const ledger = new Ledger(keeper)
   const isOpen = yield* Latch.make(true)
   const oneAside = yield* Semaphore.make(1)
   let isFinishing = false
 
-  const publish = Effect.fnUntraced(function* ({ acts, records }: Round, isKept: boolean) {
+  const publish = Effect.fnUntraced(function* ({ acts, outcomes, records }: Round, isKept: boolean) {
     // An action that is not on record could run again after a crash, so it does not run at all.
     for (const [id, own] of acts)
       follow(
@@ -83,6 +90,9 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
         own.map(({ run, unrecorded }) => (isKept ? run : Effect.succeed(unrecorded)))
       )
     if (records.length === 0) return
+    spans?.written(records, isKept)
+    Metrics.countRecords(registry, records)
+    for (const own of outcomes.values()) Metrics.countSwitches(registry, own)
     yield* Effect.suspend(() => trace.write(records)).pipe(
       Effect.ignoreCause({ log: "Error", message: "dipecs could not write its trace" })
     )
@@ -90,7 +100,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   })
 
   const loop = yield* Loop.make(ledger, {
-    round: () => new Round(step, (id, work) => follow(id, [work])),
+    round: () => new Round(step, spans, (id, work) => follow(id, [work])),
     closed: ({ devices, nowMs }) =>
       Effect.forEach(devices.keys(), (device) => residents.rearm(device, nowMs), { discard: true }),
     committed: publish,
@@ -127,7 +137,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     fork(Effect.forEach(works, Effect.flatMap(sendBack), { discard: true }).pipe(Effect.catchDefect(Effect.logError)))
   }
 
-  const take = Effect.fnUntraced(function* (round: Round, { items, skipped }: Intake.Batch, origin: Origin) {
+  const take = Effect.fnUntraced(function* (round: Round, { items, read, skipped }: Intake.Batch, origin: Origin) {
     if (ledger.refusal) return yield* ledger.refusal
     const byDevice = new Map<DeviceId, Array<Arrival>>()
     for (const item of items)
@@ -142,15 +152,19 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     for (const record of errors) round.records.push(record)
     const clock_offset_ms = Number.isFinite(origin.clockOffsetMs) ? Number(origin.clockOffsetMs) : 0
     let accepted = 0
+    if (spans) spans.cause = { read, link: origin.link }
     for (const [id, arrivals] of byDevice) {
       const device = residents.all.get(id)
       if (device) accepted += round.apply(device, { _tag: "Events", arrivals, clock_offset_ms, part: origin.part })
+      if (device?.windows.open && origin.link) spans?.joined(device.windows.open.window_id)
     }
+    if (spans) spans.cause = null
     if (origin.position) round.positions.set(origin.position.source, origin.position.cursor)
-    const rejected = errors.length
+    const [rejected, repeated] = [errors.length, items.length - errors.length - accepted]
+    Metrics.countRows(registry, { accepted, repeated, skipped })
     return {
       accepted,
-      repeated: items.length - rejected - accepted,
+      repeated,
       rejected,
       skipped,
       errors: errors.slice(0, maxErrorsShown)

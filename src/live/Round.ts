@@ -7,6 +7,7 @@ import type { Step } from "../device/Step.ts"
 import type { Act, Outbox, Work } from "../device/Turn.ts"
 import type { Outcome } from "../habits/Score.ts"
 import type { Commit } from "../Keeper.ts"
+import type { Spans } from "../telemetry/Spans.ts"
 import type { Applied } from "./Recovery.ts"
 
 export const append = <K, V>(lists: Map<K, Array<V>>, key: K, items: ReadonlyArray<V>): void => {
@@ -26,10 +27,12 @@ export class Round implements Commit {
   nowMs = 0
   #inputs = 0
   readonly #step: Step["Service"]
+  readonly #spans: Spans | undefined
   readonly #ask: (device: DeviceId, work: Work) => void
 
-  constructor(step: Step["Service"], ask: (device: DeviceId, work: Work) => void) {
+  constructor(step: Step["Service"], spans: Spans | undefined, ask: (device: DeviceId, work: Work) => void) {
     this.#step = step
+    this.#spans = spans
     this.#ask = ask
   }
 
@@ -42,7 +45,8 @@ export class Round implements Commit {
   apply(device: DeviceState, input: Input): number {
     const { nowMs } = this
     const outbox: Outbox = {
-      record: (record) => this.records.push(record),
+      record: (record) => this.records.push(this.#spans?.recorded(record) ?? record),
+      spans: this.#spans,
       score: (outcomes) => append(this.outcomes, device.device_id, outcomes),
       ask: (work) => this.#ask(device.device_id, work),
       act: (acts) => this.acts.push([device.device_id, acts])

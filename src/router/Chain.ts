@@ -37,14 +37,14 @@ export const make: Effect.Effect<Chain["Service"], never, Backends | Scope.Scope
       deadlineMs: cloud_llm.deadline_secs * 1000,
       callsInFlight: cloud_llm.calls_in_flight,
       backoffMs: 500,
-      decide: (context) => cloudLlm.decide(context)
+      decide: ({ context }, note) => cloudLlm.decide(context, note)
     },
     {
       name: "LocalEvaluator",
       ...local,
-      decide: (context, device, isHeld) => localEvaluator.decide(context, device, isHeld)
+      decide: ({ context, device, isHeld }) => localEvaluator.decide(context, device, isHeld)
     },
-    { name: "RuleBased", ...local, decide: (context, device, isHeld) => ruleBased.decide(context, device, isHeld) }
+    { name: "RuleBased", ...local, decide: ({ context, device, isHeld }) => ruleBased.decide(context, device, isHeld) }
   ]
   const links = yield* Effect.forEach(specs, Link.make)
   const indexOf = (route: DecisionRoute): number => links.findIndex((link) => link.route === route)

@@ -17,7 +17,7 @@ import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import type { Breaker } from "../../schema/Daemon.ts"
 import { IntentBatch } from "../../schema/Intent.ts"
-import type { Attempt, BackendFailure, DecisionRoute } from "../../schema/Route.ts"
+import type { Attempt, BackendFailure, Call, DecisionRoute } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import * as Backend from "../backends/Backend.ts"
 import * as Decoder from "../Decoder.ts"
@@ -27,7 +27,11 @@ import * as Eager from "../Eager.ts"
 import { Settings } from "../Settings.ts"
 import * as Stopwatch from "../Stopwatch.ts"
 
-export interface Spec extends Backend.LocalBackend<Backend.BackendError> {
+export interface Spec {
+  readonly decide: (
+    question: Question,
+    note: (call: Call) => void
+  ) => Effect.Effect<Backend.Answer, Backend.BackendError>
   readonly name: DecisionRoute
   /** A local backend's work depends on the events alone, so a replay keeps the wall clock away from it. */
   readonly isLocal: boolean
@@ -53,15 +57,12 @@ export interface Link {
   readonly breaker: Effect.Effect<Breaker["state"]>
 }
 
-/** How often each failure is tried again within a firing. */
-const retries: Readonly<Record<BackendFailure, number>> = {
-  connection_lost: 2,
-  unavailable: 2,
-  rate_limited: 1,
-  timeout: 0,
-  unauthorized: 0,
-  nonsense: 0,
-  defect: 0
+/** How often a failure is tried again within a firing, and its first wait as a share of `backoffMs`. Others are not retried. */
+const retries: Readonly<Partial<Record<BackendFailure, readonly [times: number, wait: number]>>> = {
+  connection_lost: [2, 0.2],
+  unavailable: [2, 1],
+  rate_limited: [1, 1],
+  other_dialect: [4, 0]
 }
 
 /** The breaker judges the last ten calls, from five on. */
@@ -75,16 +76,31 @@ const failureOf = (cause: Cause.Cause<unknown>): Failure =>
   Option.getOrElse(Option.filter(Cause.findErrorOption(cause), Schema.is(Failure)), () => ({ reason: "defect" }))
 
 /** Retries as the failure's reason allows, and never waits past the deadline. */
-const retrying = ({ backoffMs }: Spec, remainingMs: () => number): Schedule.Schedule<unknown, Failure> =>
-  Schedule.exponential(backoffMs).pipe(
+const retrying = (
+  { backoffMs, name }: Spec,
+  { attempts }: Question,
+  remainingMs: () => number
+): Schedule.Schedule<unknown, Failure> => {
+  const timesSeen = ({ reason }: Failure): number =>
+    attempts.filter(({ backend, error }) => backend === name && error === reason).length
+  return Schedule.forever.pipe(
     Schedule.setInputType<Failure>(),
-    Schedule.modifyDelay(({ duration, input }) =>
-      Effect.succeed(Duration.max(duration, Duration.millis(input.retry_after_ms ?? 0)))
+    Schedule.modifyDelay(({ input }) =>
+      Effect.succeed(
+        Duration.millis(
+          Math.max(
+            backoffMs * (retries[input.reason]?.[1] ?? 0) * 2 ** (timesSeen(input) - 1),
+            input.retry_after_ms ?? 0
+          )
+        )
+      )
     ),
     Schedule.while(
-      ({ attempt, duration, input }) => attempt <= retries[input.reason] && Duration.toMillis(duration) < remainingMs()
+      ({ duration, input }) =>
+        timesSeen(input) <= (retries[input.reason]?.[0] ?? 0) && Duration.toMillis(duration) < remainingMs()
     )
   )
+}
 
 /** Tells the breaker event time in place of the wall clock's, so that it opens and closes alike in every replay. */
 const stoppedAt = (clock: Clock.Clock, ms: number): Clock.Clock =>
@@ -110,9 +126,9 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
     return Exit.isSuccess(batch) ? Exit.succeed(batch.value) : Exit.fail({ reason: "nonsense" })
   }
 
-  const call = ({ context, device, isHeld }: Question): Effect.Effect<IntentBatch, unknown> => {
+  const call = (question: Question, note: (call: Call) => void = () => {}): Effect.Effect<IntentBatch, unknown> => {
     try {
-      return Effect.flatMapEager(spec.decide(context, device, isHeld), check)
+      return Effect.flatMapEager(spec.decide(question, note), check)
     } catch (defect) {
       return Effect.die(defect)
     }
@@ -129,22 +145,26 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
       const remainingMs = (): number => (hasDeadline ? spec.deadlineMs - spentUs() / 1000 : Infinity)
       const once = Effect.gen(function* () {
         const latencyUs = Stopwatch.start(clock)
-        const reply = begun ?? call(question)
+        const noted: { call?: Call } = {}
+        const sentBefore = question.attempts.findLast((attempt) => attempt.call?.request)?.call?.request
+        const reply =
+          begun ??
+          call(question, (made) => (noted.call = made.request === sentBefore ? { ...made, request: undefined } : made))
         begun = undefined
         const exit = yield* reply.pipe(
           Effect.timeoutOrElse({ duration: remainingMs(), orElse: () => Effect.fail({ reason: "timeout" }) }),
           Effect.exit
         )
         if (Exit.isSuccess(exit)) {
-          question.attempts.push({ backend, outcome: "answered", latency_us: latencyUs() })
+          question.attempts.push({ backend, outcome: "answered", latency_us: latencyUs(), ...noted })
           return exit.value
         }
         const failure = failureOf(exit.cause)
-        question.attempts.push({ backend, outcome: "failed", error: failure.reason, latency_us: latencyUs() })
+        question.attempts.push({ backend, outcome: "failed", error: failure.reason, latency_us: latencyUs(), ...noted })
         if (failure.reason === "defect") yield* Effect.logDebug(`${backend} died`, exit.cause)
         return yield* Effect.fail(failure)
       })
-      return Effect.retry(once, retrying(spec, remainingMs))
+      return Effect.retry(once, retrying(spec, question, remainingMs))
     })
 
   const guarded = (

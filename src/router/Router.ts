@@ -108,7 +108,9 @@ export const make: Effect.Effect<Router["Service"], never, CloudLlm> = Effect.ge
     local("sensitive_label", (context) => hasLabel(context, sensitiveLabels)),
     local("text_unread", ({ events }) => events.some((event) => event.kind === "Notification" && event.text_unread)),
     local("private_app", (context) => hasApp(context, (app) => privateApps.has(app))),
-    local("cloud_budget_spent", () => cloud.availability?.() === "budget_spent")
+    local("cloud_budget_spent", () => cloud.availability?.() === "budget_spent"),
+    local("cloud_backing_off", () => cloud.availability?.() === "backing_off"),
+    local("cloud_refused", () => cloud.availability?.() === "refused")
   ]
 
   return {

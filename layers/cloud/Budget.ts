@@ -1,0 +1,45 @@
+/** The last hour's requests and tokens. A request is booked before it is sent, so neither a crash nor calls in flight can overspend. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import type { Settings } from "../../schema/Settings.ts"
+
+export const hourMs = 3_600_000
+
+export interface Spending {
+  readonly id: number
+  readonly at_ms: number
+  tokens: number
+}
+
+/** Where spending outlives the process. By default it does not. */
+export const SpendingBook = Context.Reference<{
+  readonly recent: ReadonlyArray<Spending>
+  readonly put: (spending: Spending) => Effect.Effect<void, unknown>
+}>("dipecs/SpendingBook", { defaultValue: () => ({ recent: [], put: () => Effect.void }) })
+
+export const usageOf = (spendings: ReadonlyArray<Spending>, nowMs: number): { requests: number; tokens: number } => {
+  const lastHour = spendings.filter(({ at_ms }) => Math.abs(nowMs - at_ms) < hourMs)
+  return { requests: lastHour.length, tokens: lastHour.reduce((sum, { tokens }) => sum + tokens, 0) }
+}
+
+export class Budget {
+  #spendings: Array<Spending>
+  #serial: number
+
+  constructor(recent: ReadonlyArray<Spending>) {
+    this.#spendings = [...recent]
+    this.#serial = recent.reduce((last, { id }) => Math.max(last, id), 0)
+  }
+
+  allows(tokens: number, { requests_per_hour, tokens_per_hour }: Settings["cloud_llm"], nowMs: number): boolean {
+    const used = usageOf(this.#spendings, nowMs)
+    return used.requests < requests_per_hour && used.tokens + tokens <= tokens_per_hour
+  }
+
+  /** Its tokens are an estimate until the caller corrects them. */
+  book(tokens: number, nowMs: number): Spending {
+    const spending = { id: ++this.#serial, at_ms: nowMs, tokens }
+    this.#spendings = [...this.#spendings.filter(({ at_ms }) => nowMs - at_ms < hourMs), spending]
+    return spending
+  }
+}

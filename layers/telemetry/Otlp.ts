@@ -1,0 +1,102 @@
+/** Exports spans, metrics and logs over OTLP/HTTP, as the standard `OTEL_*` variables say. */
+import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
+import * as Cause from "effect/Cause"
+import * as ConfigProvider from "effect/ConfigProvider"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as HttpClient from "effect/http/HttpClient"
+import * as HttpClientError from "effect/http/HttpClientError"
+import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import * as OtlpLogger from "effect/observability/OtlpLogger"
+import * as OtlpMetrics from "effect/observability/OtlpMetrics"
+import * as OtlpSerialization from "effect/observability/OtlpSerialization"
+import * as OtlpTracer from "effect/observability/OtlpTracer"
+import * as References from "effect/References"
+import * as Tracer from "effect/Tracer"
+import { SettingsError } from "../../src/Settings.ts"
+import { Tracing } from "../../src/telemetry/Spans.ts"
+
+const signals = { TRACES: OtlpTracer, METRICS: OtlpMetrics, LOGS: OtlpLogger }
+
+const serializations: Readonly<Record<string, Layer.Layer<OtlpSerialization.OtlpSerialization>>> = {
+  "http/protobuf": OtlpSerialization.layerProtobuf,
+  "http/json": OtlpSerialization.layerJson
+}
+
+/** With no sampler named, a person's every firing is traced, and a backlog or a crowd costs little. */
+const firingsPerSec = 20
+const flushMs = 600
+const exportTimeoutMs = 10_000
+
+/** The exporters retry and drop for themselves. This bounds each request, and says once that the collector is gone. */
+const client = (timeoutMs: number): Layer.Layer<HttpClient.HttpClient> =>
+  Effect.gen(function* () {
+    const logging = yield* Effect.context<never>()
+    let wasReached = true
+    const tell = (isReached: boolean, why?: string): Effect.Effect<void> =>
+      Effect.suspend(() => {
+        if (isReached === wasReached) return Effect.void
+        wasReached = isReached
+        return isReached
+          ? Effect.logInfo("Telemetry is exported again")
+          : Effect.logWarning(`Telemetry is being dropped: the collector ${why}`)
+      }).pipe(Effect.provideContext(logging), Effect.provideService(References.MinimumLogLevel, "Info"))
+    return HttpClient.transform(yield* HttpClient.HttpClient, (response, request) =>
+      response.pipe(
+        Effect.timeoutOrElse({
+          duration: timeoutMs,
+          orElse: () =>
+            Effect.fail(
+              new HttpClientError.HttpClientError({ reason: new HttpClientError.TransportError({ request }) })
+            )
+        }),
+        Effect.tap(({ status }) => tell(status < 300, `answers HTTP ${status}`)),
+        Effect.tapError(() => tell(false, "does not answer"))
+      )
+    )
+  }).pipe(Layer.effect(HttpClient.HttpClient), Layer.provide(NodeHttpClient.layerNodeHttp))
+
+/** Only firings are traced: the tracer is not made the program's, whose every query and request would be a span. */
+export const layer = (env: Readonly<Record<string, string>>, version: string): Layer.Layer<never, SettingsError> =>
+  Effect.gen(function* () {
+    const http = yield* Layer.build(client(Number(env.OTEL_EXPORTER_OTLP_TIMEOUT) || exportTimeoutMs))
+    const exporters = yield* Effect.forEach(Object.entries(signals), ([signal, exporter]) => {
+      const own = (name: string): string => `OTEL_EXPORTER_OTLP_${signal}_${name}`
+      const protocol = env[own("PROTOCOL")] ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? "http/protobuf"
+      const serialization = serializations[protocol]
+      if (serialization === undefined)
+        return Effect.die(`the protocol ${protocol} is not supported; use http/protobuf or http/json`)
+      // Effect's exporters lack the specification's defaults, and take the timeout as the time to flush in.
+      const variables = {
+        [`OTEL_${signal}_EXPORTER`]: "otlp",
+        ...(env[`OTEL_${signal}_EXPORTER`] && { OTEL_EXPORTER_OTLP_ENDPOINT: "http://localhost:4318" }),
+        ...(!env.OTEL_RESOURCE_ATTRIBUTES?.includes("service.name=") && { OTEL_SERVICE_NAME: "dipecs" }),
+        OTEL_SERVICE_VERSION: version,
+        OTEL_BSP_MAX_QUEUE_SIZE: "8192",
+        ...env,
+        [own("TIMEOUT")]: `${flushMs}`
+      }
+      const config = ConfigProvider.layer(ConfigProvider.fromEnv({ env: variables }))
+      return Effect.succeed(Layer.provide(exporter.layerFromConfig(), [serialization, config]))
+    })
+    const built = yield* Layer.build(Layer.mergeAll(Layer.empty, ...exporters)).pipe(
+      Effect.provideContext(http),
+      Effect.provideService(References.MinimumLogLevel, "None")
+    )
+    const tracer = Context.getOrUndefined(built, Tracer.Tracer)
+    const tracing =
+      tracer && tracer !== Tracer.nativeTracer
+        ? { tracer, firingsPerSec: env.OTEL_TRACES_SAMPLER ? Infinity : firingsPerSec }
+        : null
+    return Context.add(Context.pick(Logger.CurrentLoggers)(built), Tracing, tracing)
+  }).pipe(
+    Effect.catchDefect((defect) =>
+      Effect.fail(
+        new SettingsError({
+          message: `Invalid OTEL_* variable: ${(Cause.prettyErrors(Cause.die(defect))[0]?.message ?? "").replace(/\s+/g, " ")}`
+        })
+      )
+    ),
+    Layer.effectContext
+  )
