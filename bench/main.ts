@@ -8,6 +8,7 @@ import { type Figure, round } from "./Measure.ts"
 const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   batch: Batch.measure,
   throughput: Throughput.measure,
+  telemetry: Throughput.telemetry,
   latency: Latency.measure,
   idle: Endurance.idle,
   endurance: Endurance.long

@@ -29,14 +29,13 @@ export const layerPresenter: Layer.Layer<never> = CliOutput.layerPresenter({
       : CliOutput.defaultPresenter.present(event)
 })
 
+export const say = ({ message }: { readonly message: string }): Effect.Effect<void> =>
+  Effect.andThen(
+    Console.error(`dipecs: ${message}`),
+    Effect.sync(() => void (process.exitCode = 1))
+  )
+
 export const report = <R>(
   command: Effect.Effect<void, { readonly message: string }, R>
 ): Effect.Effect<void, CliError.CliError, R> =>
-  Effect.catch(command, (error) =>
-    CliError.isCliError(error)
-      ? Effect.fail(error)
-      : Effect.andThen(
-          Console.error(`dipecs: ${error.message}`),
-          Effect.sync(() => void (process.exitCode = 1))
-        )
-  )
+  Effect.catch(command, (error) => (CliError.isCliError(error) ? Effect.fail(error) : say(error)))

@@ -5,13 +5,14 @@ import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Client from "../layers/api/Client.ts"
 import * as Operations from "../layers/api/Operations.ts"
+import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
 import type { Space } from "../layers/store/Space.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
+import type { Config } from "../schema/Config.ts"
 import type { Status } from "../schema/Daemon.ts"
 import type { Place } from "./Flags.ts"
-import * as Settings from "./Settings.ts"
 
 export * as Records from "../layers/store/Records.ts"
 
@@ -21,11 +22,11 @@ interface Failure {
 
 type Task<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
 
-const find = ({
-  config,
-  dataDir
-}: Place): Task<readonly [DataFolder, Effect.Success<ReturnType<typeof Settings.of>>]> =>
-  Effect.map(Settings.of(config, { data_dir: dataDir }), (settings) => [new DataFolder(settings.data_dir), settings])
+const find = ({ config, dataDir }: Place): Task<readonly [DataFolder, Config]> =>
+  Effect.map(
+    Configuration.load({ file: config, flags: { data_dir: dataDir }, tolerance: "place" }),
+    ({ config: settings }) => [new DataFolder(settings.data_dir), settings]
+  )
 
 /** Reads the store beside the daemon, which it does not hold up. */
 export const read = <A, R>(
@@ -42,7 +43,7 @@ export const operate: <A>(
 ) => Task<A> = Effect.fnUntraced(function* (place, work, options) {
   const [folder, config] = yield* find(place)
   const client = yield* Client.connect(folder)
-  if (client) return yield* work(client)
+  if (client) return yield* Client.inWords(work(client))
   if (!options?.mayCreate) yield* folder.mustExist
   const own = Layer.provide(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore)
   return yield* Effect.provide(Effect.flatMap(Operations.make, work), own)
@@ -59,7 +60,8 @@ export const status: (place: Place) => Task<Status & { readonly data_dir: string
   Effect.fnUntraced(function* (place) {
     const [folder, config] = yield* find(place)
     const client = yield* Client.connect(folder)
-    if (client) return { ...(yield* client.status()), data_dir: folder.path, url: folder.address?.url ?? null }
+    if (client)
+      return { ...(yield* Client.inWords(client.status())), data_dir: folder.path, url: folder.address?.url ?? null }
     const stored = folder.hasStore ? yield* Effect.provide(Daemon.storedStatus(config), folder.store) : unused
     return { daemon: null, ...stored, data_dir: folder.path, url: null }
   })

@@ -1,9 +1,10 @@
 /** The daemon as a process: its composition, what it says at the start, and its signals. This module is loaded on demand. */
 import * as Effect from "effect/Effect"
-import * as FiberSet from "effect/FiberSet"
 import type * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
+import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
+import * as Struct from "effect/Struct"
 import * as Server from "../layers/api/Server.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
@@ -11,15 +12,21 @@ import { DataFolder } from "../layers/daemon/DataFolder.ts"
 import * as Sources from "../layers/sources/Sources.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
 import * as Telemetry from "../layers/telemetry/Telemetry.ts"
+import * as Failure from "./Failure.ts"
 import * as Banner from "./print/Banner.ts"
 
+const fixedAtStart = ["sources", "data_dir", "port", "api_token", "max_devices"] as const
 const finishMs = 700
 const measureMs = 5000
 
 const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.Daemon | FileSystem.FileSystem> =>
   Effect.gen(function* () {
-    const { config, file } = yield* Configuration.load(given)
-    yield* (yield* Daemon.Daemon).configure(config)
+    const daemon = yield* Daemon.Daemon
+    const before = daemon.config()
+    const { config, file } = yield* Configuration.load({ ...given, running: before.policy })
+    const ignored = fixedAtStart.filter((key) => String(config[key]) !== String(before[key]))
+    yield* daemon.configure({ ...config, ...Struct.pick(before, fixedAtStart) })
+    if (ignored.length > 0) yield* Effect.logWarning(`A change of ${ignored.join(" and ")} needs a restart.`)
     yield* Effect.logInfo(`Reloaded the settings${file ? ` of ${file}` : ""}. May: ${Banner.powers(config)}`)
   }).pipe(Effect.catch(({ message }) => Effect.logError(`${message}. The settings stay as they were.`)))
 
@@ -30,6 +37,8 @@ export const run: (
     // A signal is how a daemon is meant to end, and a log that cannot be written is no reason to.
     process.exitCode = 0
     process.stderr.on("error", () => {})
+    const hangUps = yield* Queue.sliding<void>(1)
+    process.on("SIGHUP", () => Queue.offerUnsafe(hangUps, undefined))
     const { config, file } = yield* Configuration.load(given)
     const sources = yield* Sources.parse(config.sources)
     const folder = new DataFolder(config.data_dir)
@@ -41,8 +50,7 @@ export const run: (
       const daemon = yield* Daemon.Daemon
       const token = config.api_token || (yield* folder.generatedToken)
       const url = yield* Server.serve(config.port, token)
-      const fork = yield* FiberSet.makeRuntime<Daemon.Daemon | FileSystem.FileSystem>()
-      process.on("SIGHUP", () => fork(reload(given)))
+      yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given))))
       yield* folder.announce({ url, pid: process.pid, token })
       const { paused } = yield* daemon.status
       process.stderr.write(
@@ -59,8 +67,13 @@ export const run: (
       yield* Effect.forEach(Configuration.strayVariables(), (complaint) => Effect.logWarning(complaint))
       if (Telemetry.isOn()) yield* Effect.forkScoped(Effect.repeat(daemon.measure, Schedule.spaced(measureMs)))
       // When the sources end, the last window may still go to the cloud. A signal leaves no time for that.
-      yield* Effect.onInterrupt(daemon.run, () => Effect.timeoutOption(Effect.interruptible(daemon.finish), finishMs))
-      yield* daemon.finish
+      yield* Effect.onInterrupt(daemon.run, () =>
+        Effect.timeoutOption(Effect.interruptible(daemon.finish), finishMs).pipe(
+          Effect.andThen(daemon.allStored),
+          Effect.catch(Failure.say)
+        )
+      )
+      yield* Effect.andThen(daemon.finish, daemon.allStored)
     }).pipe(Effect.provideContext(services))
   },
   Effect.scoped,

@@ -52,6 +52,6 @@ export const unreadable = (name: string, tally: Tally): CommandError => {
   const [fault] = tally.faults.values()
   const first = fault ? ` (line ${fault.first.line}: ${Words.what(fault.first)})` : ""
   return new CommandError({
-    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format.`
+    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format; a trace must come from traces --json.`
   })
 }

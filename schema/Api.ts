@@ -111,7 +111,8 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       error: unavailable
     }).annotateMerge(about("admin", "Revoke a token"))
   )
-  // A misspelt field of a selection would widen what is forgotten.
+  // A misspelt field would widen what is listed, or forgotten.
+  .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
   .annotate(HttpApi.PayloadParseOptions, { onExcessProperty: "error" })
   .middleware(Wellformed)
   .middleware(Guard)

@@ -8,8 +8,10 @@ export const Counts = Schema.Struct({
   accepted: Count,
   repeated: Count,
   rejected: Count,
-  /** Rows without an event, and events that were forgotten. */
-  skipped: Count
+  /** Rows without an event. */
+  skipped: Count,
+  /** Events from before a `forget` that covers them. */
+  forgotten: Count
 })
 export type Counts = typeof Counts.Type
 

@@ -4,6 +4,7 @@ import type { Selection } from "../schema/Daemon.ts"
 import { type AppId, Count, type DeviceId } from "../schema/Primitives.ts"
 import type { Arrival, SanitizedEvent } from "../schema/SanitizedEvent.ts"
 import type { Decision } from "../schema/Trace.ts"
+import { elapsedAt } from "./device/Conditions.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
 import { digest } from "./device/RecentRows.ts"
 import * as HabitState from "./habits/HabitState.ts"
@@ -88,4 +89,31 @@ export const scrubDevice = (device: DeviceState, app: AppId): void => {
   Score.forget(device.score, app)
   device.high_risk.delete(app)
   if (device.conditions.foreground === app) device.conditions.foreground = null
+}
+
+/** Gives a device that was learned again what must not start afresh: its ids, how it stands now, and what the policy remembers. */
+export const carryOver = (old: DeviceState, device: DeviceState, isGone: (app: string) => boolean): void => {
+  const { battery_pct, elapsed_ms, event_ms, has_own_zone, is_charging, memory, network, screen_on, utc_offset_min } =
+    old.conditions
+  const nowMs = elapsedAt(device.conditions, event_ms ?? 0)
+  const shifted = (ms: number): number => Math.max(ms - elapsed_ms + nowMs, 0)
+  Object.assign(device.conditions, {
+    battery_pct,
+    event_ms,
+    has_own_zone,
+    is_charging,
+    memory,
+    network,
+    screen_on,
+    utc_offset_min,
+    elapsed_ms: nowMs
+  })
+  Object.assign(device, { recent_rows: old.recent_rows, recent_uploads: old.recent_uploads })
+  device.windows.opened = old.windows.opened
+  device.policy.started = old.policy.started.map(shifted)
+  for (const [aim, ms] of old.policy.allowed) {
+    const app = aim.split(" pkg:")[1]
+    if (app === undefined || !isGone(app)) device.policy.allowed.set(aim, shifted(ms))
+  }
+  for (const [app, ms] of old.high_risk) if (!isGone(app)) device.high_risk.set(app, shifted(ms))
 }

@@ -103,6 +103,7 @@ export const run = <E, R>(
         if (spans)
           Metrics.countRows(registry, {
             accepted: counts.events_ingested,
+            forgotten: 0,
             repeated: counts.duplicates,
             skipped: counts.lines_skipped
           })

@@ -11,19 +11,29 @@ export const Settings = Context.Reference<Protocol.Settings>("dipecs/Settings", 
   defaultValue: () => Schema.decodeSync(Protocol.Settings)({})
 })
 
-/** Stands in for an invalid policy section: a typing error must never widen what may run. */
-const cautiousPolicy: (typeof Protocol.Settings.Encoded)["policy"] = {
+type Policy = Protocol.Settings["policy"]
+
+/** A typing error must never widen what may run, so what the policy did say stays. */
+const cautious = (policy: Partial<Policy>): Partial<Policy> => ({
+  ...policy,
   max_auto_risk: "Low",
   allow_cloud: false,
-  blocked_actions: ["ReleaseMemory", "CallCapability"]
+  blocked_actions: [...new Set([...(policy.blocked_actions ?? []), "ReleaseMemory", "CallCapability"] as const)]
+})
+
+const validKeysOf = (section: unknown): Partial<Policy> => {
+  const { fields } = Protocol.Settings.fields.policy.to
+  const isValid = ([key, value]: [string, unknown]): boolean =>
+    Object.entries(fields).some(([name, schema]) => name === key && Schema.is(Schema.toType(schema))(value))
+  return Object.fromEntries(Object.entries(Object(section)).filter(isValid))
 }
 
-/** Decodes settings, and survives an invalid policy section but nothing else. */
+/** Decodes settings, and survives an invalid policy section but nothing else. `running` is the policy in force, if there is one. */
 export const cautiously =
-  <A>(decode: (input: object) => Effect.Effect<A, SettingsError>) =>
-  (input: object): Effect.Effect<A, SettingsError> =>
+  <A>(decode: (input: object) => Effect.Effect<A, SettingsError>, running?: Policy) =>
+  (input: { readonly policy?: unknown }): Effect.Effect<A, SettingsError> =>
     Effect.catch(decode(input), (error) =>
-      Effect.tap(decode({ ...input, policy: cautiousPolicy }), () =>
+      Effect.tap(decode({ ...input, policy: cautious(running ?? validKeysOf(input.policy)) }), () =>
         Effect.logError(
           `${error.message}. Until the policy is fixed: Low risk only, no ReleaseMemory, no capability calls and no cloud.`
         )

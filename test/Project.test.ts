@@ -20,7 +20,7 @@ it("shows the embedding example in the README as it is", () => {
   expect(readFileSync(join(root, "README.md"), "utf8")).toContain(example.slice(example.indexOf("import")))
 })
 
-it.each(["dipecs", "dipecs/schema", "dipecs/testing"])("%s loads no Node module", async (entry) => {
+it.each(["dipecs", "dipecs/schema", "dipecs/cloud", "dipecs/testing"])("%s loads no Node module", async (entry) => {
   const options = { bundle: true, platform: "browser", format: "esm", write: false, logLevel: "silent" }
   const { errors } = await build({ stdin: { contents: `export * from "${entry}"`, resolveDir: root }, ...options })
   expect(errors).toEqual([])

@@ -1,3 +1,4 @@
+import Database from "libsql"
 import { spawnSync } from "node:child_process"
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
@@ -67,4 +68,13 @@ export const home = () => {
         .map((name) => readFileSync(join(folder, name), "latin1"))
         .join("")
   }
+}
+
+/** Runs one statement on a user's store. */
+export const sqlIn = (user, sql) => {
+  const db = new Database(join(user.folder, "dipecs.db"))
+  db.exec("PRAGMA busy_timeout = 5000")
+  const rows = sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql)
+  db.close()
+  return rows
 }

@@ -1,11 +1,13 @@
 /** Events a second through each source, until the last is stored. */
 import * as Arr from "effect/Array"
+import { once } from "node:events"
 import { renameSync, writeFileSync } from "node:fs"
+import { createServer } from "node:http"
 import { connect } from "node:net"
 import { join } from "node:path"
 import type { Writable } from "node:stream"
 import type { DaemonProcess } from "../DaemonProcess.ts"
-import type { Figure } from "../Measure.ts"
+import { type Figure, median } from "../Measure.ts"
 import * as Recording from "../Recording.ts"
 import { seconds, withDaemon } from "./Trial.ts"
 
@@ -63,6 +65,23 @@ const loads: Record<string, () => Iterable<string>> = {
   live: () => Recording.crowd(100, 20_000, rows),
   "dense backlog": () => Recording.lines("dense", rows),
   "sparse backlog": () => Recording.lines("sparse", rows)
+}
+
+/** The same backlog in turns with and without telemetry, whose collector takes all and does nothing. */
+export async function* telemetry(): AsyncGenerator<Figure> {
+  const collector = createServer((request, response) => request.resume().on("end", () => response.end())).listen(
+    0,
+    "127.0.0.1"
+  )
+  await once(collector, "listening")
+  const on = { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${Object(collector.address()).port}` }
+  const all = bytes([...Recording.lines("dense", rows)])
+  const time = (env: NodeJS.ProcessEnv): Promise<number> =>
+    withDaemon(["stdin"], env, (daemon) => seconds(() => Promise.all([daemon.child.stdin.end(all), daemon.exited])))
+  const ratios: Array<number> = []
+  while (ratios.length < 5) ratios.push((await time(on)) / (await time({})))
+  yield ["default sampling", median(ratios), "times as long"]
+  collector.close()
 }
 
 export async function* measure(): AsyncGenerator<Figure> {

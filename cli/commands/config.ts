@@ -48,7 +48,7 @@ const check = Command.make(
   "check",
   { config: Flags.config },
   Effect.fnUntraced(function* (flags) {
-    const { config, file } = yield* Configuration.load({ file: flags.config, isStrict: true })
+    const { config, file } = yield* Configuration.load({ file: flags.config, tolerance: "none" })
     if (config.sources.length > 0) yield* (yield* Lazy.sources).parse(config.sources)
     const [stray] = Configuration.strayVariables()
     if (stray) return yield* new CommandError({ message: stray })
@@ -57,7 +57,7 @@ const check = Command.make(
 ).pipe(Command.withDescription("Check the file and the variables, and name what is misspelt"))
 
 export const config = Command.make("config", { json: Flags.json, place: Flags.place }, show).pipe(
-  Command.withDescription("Show the settings in force, and where each came from"),
+  Command.withDescription("Show the settings that a command would use, and where each came from"),
   Command.withSubcommands([init, check]),
   Command.withExamples([
     { command: "dipecs config init", description: "Start a settings file" },

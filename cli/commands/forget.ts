@@ -33,14 +33,15 @@ export const forget = Command.make(
   parameters,
   Effect.fnUntraced(function* ({ all, json, place, selection, yes }) {
     const what = inWords(selection)
+    if (all && what !== "everything")
+      return yield* new CommandError({ message: "--all cannot go with --app, --device, --since or --until." })
+    const isSpan = selection.since_ms !== undefined || selection.until_ms !== undefined
+    const warning = `It cannot be undone${isSpan ? ", and habits are learned again from what stays stored" : ""}.`
     if (!yes && !process.stdin.isTTY)
-      return yield* new CommandError({ message: `Add --yes to forget ${what}. It cannot be undone.` })
+      return yield* new CommandError({ message: `Add --yes to forget ${what}. ${warning}` })
     if (
       !yes &&
-      !(yield* Effect.orElseSucceed(
-        Prompt.run(Prompt.Confirm({ message: `Forget ${what}? It cannot be undone.` })),
-        () => false
-      ))
+      !(yield* Effect.orElseSucceed(Prompt.run(Prompt.Confirm({ message: `Forget ${what}? ${warning}` })), () => false))
     )
       return yield* new CommandError({ message: "Nothing was forgotten." })
     const payload = { ...selection, all: all ?? what === "everything" }
@@ -48,7 +49,9 @@ export const forget = Command.make(
     yield* Console.log(
       json
         ? JSON.stringify(forgotten)
-        : `Forgot ${what}: ${some(forgotten.events, "stored event")}, and what was learned.`
+        : forgotten.events === 0
+          ? `No stored event matches. Whatever was learned is forgotten all the same: ${what}.`
+          : `Forgot ${what}: ${some(forgotten.events, "stored event")}, and what was learned.`
     )
   })
 ).pipe(

@@ -6,7 +6,7 @@ type Lines = Array<readonly [string, string]>
 
 const ofSource = (source: SourceStatus): string => {
   const { detail, name, restarts, state } = source
-  const counts = (["accepted", "repeated", "rejected", "skipped"] as const).filter(
+  const counts = (["accepted", "repeated", "rejected", "skipped", "forgotten"] as const).filter(
     (fate) => fate === "accepted" || source[fate] > 0
   )
   const how = detail ? (state === "waiting" ? `waiting for ${detail}` : `${state} (${detail})`) : state

@@ -1,7 +1,7 @@
 /** Numbers, times and tables for a person. Times are in this machine's zone. */
 
 // Not `toLocaleString`, whose first call takes longer than a small replay.
-export const number = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",")
+export const number = (value: number): string => String(value).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ",")
 
 export const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 

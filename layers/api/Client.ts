@@ -3,6 +3,7 @@ import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import * as HttpApiClient from "effect/http-api/HttpApiClient"
 import * as HttpClient from "effect/http/HttpClient"
+import { isHttpClientError } from "effect/http/HttpClientError"
 import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Schedule from "effect/Schedule"
 import { Api } from "../../schema/Api.ts"
@@ -30,4 +31,14 @@ export const connect = (folder: DataFolder): Effect.Effect<Client | null, StoreE
           baseUrl: address.url,
           transformClient: HttpClient.mapRequest(HttpClientRequest.bearerToken(address.token))
         }).pipe(Effect.provide(NodeHttpClient.layerNodeHttp))
+  )
+
+/** The API's own errors are in words already. */
+export const inWords = <A>(
+  call: Effect.Effect<A, { readonly message: string }>
+): Effect.Effect<A, { readonly message: string }> =>
+  Effect.mapError(call, (error) =>
+    isHttpClientError(error)
+      ? { message: "The daemon stopped before it answered. A forget that it had begun is finished at its next start." }
+      : error
   )

@@ -31,10 +31,15 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
   return {
     pause: () => unavailable("Paused, but only until a restart")(daemon.setPaused(true)),
     resume: () => unavailable("Resumed, but only until a restart")(daemon.setPaused(false)),
-    forget: ({ payload: { all = false, ...selection } }) =>
-      all === Object.values(selection).some((value) => value !== undefined)
-        ? refuse("Say what to forget: an app, a device or a time, or else all.")
-        : unavailable("Forgetting did not finish")(daemon.forget(selection)),
+    forget: ({ payload: { all = false, ...selection } }) => {
+      if (all === Object.values(selection).some((value) => value !== undefined))
+        return refuse("Name either all, or an app, a device or a time.")
+      if ((selection.since_ms ?? 0) >= (selection.until_ms ?? Infinity))
+        return refuse("That span is empty: since must come before until.")
+      return unavailable(
+        "Forgetting did not finish. It needs free space of twice the store's size, and is taken up again at the next start"
+      )(daemon.forget(selection))
+    },
     tokens: () => Effect.sync(tokens.all),
     issueToken: ({ payload: { name, scopes } }) =>
       Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>

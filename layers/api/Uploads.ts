@@ -29,7 +29,10 @@ type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailab
 const largeUploads = 4
 const ordinaryBytes = 256 * 1024
 
-const nothing: Receipt = { accepted: 0, repeated: 0, rejected: 0, skipped: 0, errors: [] }
+const nothing: Receipt = { accepted: 0, repeated: 0, rejected: 0, skipped: 0, forgotten: 0, errors: [] }
+
+/** Known whatever its content type, which curl sets to that of a form. */
+const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
 
 const unstored = unavailable("The rows could not be stored")
 
@@ -38,6 +41,7 @@ const sum = (a: Receipt, b: Receipt): Receipt => ({
   repeated: a.repeated + b.repeated,
   rejected: a.rejected + b.rejected,
   skipped: a.skipped + b.skipped,
+  forgotten: a.forgotten + b.forgotten,
   errors: [...a.errors, ...b.errors].slice(0, maxErrorsShown)
 })
 
@@ -116,7 +120,9 @@ export const make: Effect.Effect<
       .reduce((hash, chunk) => hash.update(chunk), createHash("sha256"))
       .digest()
       .readUIntBE(0, 6)
-    const isJson = /^application\/json\b/i.test(request.headers["content-type"] ?? "")
+    const isJson =
+      /^application\/json\b/i.test(request.headers["content-type"] ?? "") ||
+      phoneBody.test(new TextDecoder().decode(chunks[0]?.subarray(0, 64)))
     const rows = isJson ? yield* rowsOfJson(chunks) : linesOf(chunks)
     const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()

@@ -17,8 +17,10 @@ export interface Given {
   readonly file?: string | undefined
   /** By key. Undefined is not given. */
   readonly flags?: Readonly<Record<string, unknown>>
-  /** Whether an invalid policy section fails too. */
-  readonly isStrict?: boolean
+  /** Which faults are survived: none, those in the policy (the default), or all, for a command that needs only the data folder. */
+  readonly tolerance?: "none" | "policy" | "place"
+  /** The policy in force, which a faulty one must not loosen. */
+  readonly running?: Config["policy"]
 }
 
 export interface Configuration {
@@ -32,6 +34,9 @@ export interface Configuration {
 const maxFileBytes = 1024 * 1024
 
 const fail = (message: string): Effect.Effect<never, SettingsError> => Effect.fail(new SettingsError({ message }))
+
+const overlook = ({ message }: SettingsError): Effect.Effect<void> =>
+  Effect.logWarning(`${message}. Going on without the settings.`)
 
 const directories = UserDirectories.make()
 
@@ -115,11 +120,19 @@ const decoder = (origins: ReadonlyMap<string, string>, file: string | null) => (
   )
 
 export const load: (given: Given) => Effect.Effect<Configuration, SettingsError, FileSystem.FileSystem> =
-  Effect.fnUntraced(function* ({ file: flag, flags = {}, isStrict = false }) {
+  Effect.fnUntraced(function* ({ file: flag, flags = {}, running, tolerance = "policy" }) {
     const { isNamed, path } = yield* pathOf(flag)
     const isThere = isNamed || (yield* Effect.orElseSucceed((yield* FileSystem.FileSystem).exists(path), () => true))
     const file = isThere ? path : null
-    let tree: object = file === null ? {} : yield* read(file)
+    let tree: object =
+      file === null
+        ? {}
+        : yield* read(file).pipe(
+            Effect.catchIf(
+              () => tolerance === "place" && Boolean(flags.data_dir ?? process.env.DIPECS_DATA_DIR),
+              (error) => Effect.as(overlook(error), {})
+            )
+          )
     const origins = new Map<string, string>()
     for (const key of Keys.all) {
       const candidates: ReadonlyArray<readonly [string, unknown]> = [
@@ -133,7 +146,20 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
       tree = withValue(tree, key.name, typed(key, value))
     }
     const decode = decoder(origins, file)
-    const config = yield* (isStrict ? decode : cautiously(decode))(tree)
+    const decoders = {
+      none: decode,
+      policy: cautiously(decode, running),
+      place: (input: object) =>
+        Effect.catch(decode(input), (error) =>
+          Effect.andThen(overlook(error), decode({ data_dir: Keys.valueAt(input, "data_dir") }))
+        )
+    }
+    const config = yield* decoders[tolerance](tree)
+    for (const { name } of Keys.all) {
+      const given = Keys.valueAt(tree, name) ?? Keys.valueAt(Keys.defaults, name)
+      if (Keys.sectionOf(name) === "policy" && String(given) !== String(Keys.valueAt(config, name)))
+        origins.set(name, "the cautious policy")
+    }
     const folderOf = (name: string): string => (origins.get(name) === path ? dirname(path) : ".")
     const data_dir = config.data_dir
       ? located(config.data_dir, folderOf("data_dir"))

@@ -22,7 +22,7 @@ const choicesOf = (ast: SchemaAST.AST | undefined): ReadonlyArray<unknown> => {
   return ast?._tag === "Union" ? ast.types.flatMap((type) => (type._tag === "Literal" ? [type.literal] : [])) : []
 }
 
-const defaults = Schema.decodeSync(Config)({})
+export const defaults: Config = Schema.decodeSync(Config)({})
 
 /** A key has a description, and a section has none. */
 const walk = (ast: SchemaAST.AST, path: ReadonlyArray<string>): Array<Key> => {

@@ -27,7 +27,7 @@ import * as Scores from "../store/Scores.ts"
 import type { Space } from "../store/Space.ts"
 import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
-import type { StoreError } from "../store/StoreError.ts"
+import { StoreError } from "../store/StoreError.ts"
 import * as Switches from "../store/Switches.ts"
 import { Broadcast } from "./Broadcast.ts"
 import * as Complaints from "./Complaints.ts"
@@ -46,6 +46,8 @@ export class Daemon extends Context.Service<
     readonly status: Effect.Effect<Status, StoreError>
     /** Brings the metrics that are gauges up to date. */
     readonly measure: Effect.Effect<void>
+    /** Fails if something is waiting for a store that does not work. */
+    readonly allStored: Effect.Effect<void, StoreError>
     readonly setPaused: (isPaused: boolean) => Effect.Effect<void, StoreError>
     readonly forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError | KeeperError>
     /** Decides the open windows, and waits for slow work. Closing the scope cuts that off instead. */
@@ -54,6 +56,7 @@ export class Daemon extends Context.Service<
 >()("dipecs/Daemon") {}
 
 const retentionMs = 10_000
+const ageingMs = 3_600_000
 
 /** The furthest state with work in it. A source that is running but silent is no work. */
 const stateOf = (queues: Queues): PipelineState =>
@@ -109,6 +112,25 @@ const make: (
       Effect.repeat(Schedule.spaced(retentionMs))
     )
 
+    const forgetting = (work: typeof Forget.finish): Effect.Effect<Forgotten, StoreError | KeeperError> =>
+      work.pipe(
+        Effect.ensuring(Effect.ignore(Effect.map(Forget.tombstones, (stored) => (tombstones = stored)))),
+        inContext,
+        live.aside
+      )
+
+    const unfinished = Effect.logInfo("Finishing a forget that was cut off").pipe(
+      Effect.andThen(forgetting(Forget.finish)),
+      Effect.when(inContext(Forget.isUnfinished)),
+      Effect.catch(({ message }) => Effect.logError(`A forget is still not finished: ${message}`))
+    )
+
+    const ageing = Effect.suspend(() => States.ageing(config.store.max_age_days * Scores.dayMs)).pipe(
+      Effect.flatMap((work) => (work ? live.aside(inContext(work)) : Effect.void)),
+      Effect.ignore,
+      Effect.repeat(Schedule.spaced(ageingMs))
+    )
+
     const status = Effect.gen(function* () {
       const { devices, failure, queues: waiting } = live.activity()
       const sources = feeds.map(({ status }) => status)
@@ -131,22 +153,24 @@ const make: (
     return {
       run: Effect.raceFirst(
         Effect.forEach(feeds, ({ run }) => run, { concurrency: "unbounded", discard: true }),
-        Effect.asVoid(inContext(retention))
-      ),
+        inContext(Effect.all([retention, ageing], { concurrency: 2, discard: true }))
+      ).pipe((running) => Effect.andThen(unfinished, running)),
       config: () => config,
       configure: (next) => controls.configure((config = next)),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
       status,
       measure: Effect.ignore(Effect.zipWith(Effect.context<never>(), status, Metrics.setGauges)),
+      allStored: Effect.suspend(() => {
+        const { failure, queues } = live.activity()
+        const message = `The last ${queues.Recording} events and records were not stored: ${failure?.message}. Files will be read again from there.`
+        return failure ? Effect.fail(new StoreError({ message })) : Effect.void
+      }),
       // A pause holds even if it cannot be stored.
       setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
+      // It goes on if whoever asked for it goes away.
       forget: (selection) =>
-        Forget.forget(selection).pipe(
-          Effect.ensuring(Effect.ignore(Effect.map(Forget.tombstones, (stored) => (tombstones = stored)))),
-          inContext,
-          live.aside
-        ),
+        Effect.flatMap(inContext(Effect.forkScoped(forgetting(Forget.forget(selection)))), Fiber.join),
       finish: Effect.andThen(live.finish, Fiber.join(publishing)).pipe(
         Effect.ensuring(Effect.sync(() => broadcast.end()))
       )

@@ -3,8 +3,9 @@ import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import * as Struct from "effect/Struct"
 import type * as Types from "effect/Types"
-import type { Counts, SourceStatus } from "../../schema/Daemon.ts"
+import { Counts, type SourceStatus } from "../../schema/Daemon.ts"
 import type { AirGap } from "../../src/airgap/AirGap.ts"
 import * as Forgetting from "../../src/Forgetting.ts"
 import type { Ingress } from "../../src/ingress/Ingress.ts"
@@ -52,7 +53,7 @@ export const make = Effect.fnUntraced(function* (
 
   const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
     const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
-    return { ...batch, items, skipped: batch.skipped + batch.items.length - items.length }
+    return { ...batch, items, forgotten: batch.items.length - items.length }
   }
 
   return yield* Effect.forEach(
@@ -67,14 +68,19 @@ export const make = Effect.fnUntraced(function* (
         accepted: 0,
         repeated: 0,
         rejected: 0,
-        skipped: 0
+        skipped: 0,
+        forgotten: 0
       }
       let position = yield* States.positionOf(name)
 
       const count = (counts: Counts, cursor: string | undefined): Effect.Effect<void> =>
-        Effect.sync(() => {
-          for (const key of ["accepted", "repeated", "rejected", "skipped"] as const) status[key] += counts[key]
+        Effect.suspend(() => {
+          const isNews = status.forgotten === 0 && counts.forgotten > 0
+          for (const key of Struct.keys(Counts.fields)) status[key] += counts[key]
           position = cursor ?? position
+          return isNews
+            ? Effect.logInfo(`${name} brought events from before a forget. They are dropped, and counted in status.`)
+            : Effect.void
         })
 
       const inlet: Inlet["Service"] = {

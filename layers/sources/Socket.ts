@@ -3,9 +3,9 @@ import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import { once } from "node:events"
-import { lstatSync, rmSync } from "node:fs"
+import { existsSync, lstatSync, rmSync } from "node:fs"
 import { connect, createServer } from "node:net"
-import { resolve } from "node:path"
+import { dirname, resolve } from "node:path"
 import { failure, Inlet, pour, type Source, SourceError } from "./Source.ts"
 
 const maxConnections = 256
@@ -28,6 +28,7 @@ const clear = Effect.fnUntraced(function* (path: string) {
 const listen = Effect.fnUntraced(function* (path: string) {
   if (Buffer.byteLength(path) > maxPathBytes)
     return yield* new SourceError({ message: `a socket's path has at most ${maxPathBytes} bytes` })
+  if (!existsSync(dirname(path))) return yield* new SourceError({ message: "its folder does not exist" })
   yield* clear(path)
   const fork = yield* FiberSet.makeRuntime<Inlet>()
   // Half open, so that a sender that waits for the connection to close knows that its rows were taken.

@@ -1,23 +1,25 @@
-/** Removes a selection from a store that nothing else is writing to. It is safe to run again after being cut off. */
+/** Removes a selection from a store that nothing else is writing to. One that is cut off is finished at the next start. */
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { SqlClient } from "effect/sql/SqlClient"
+import type { Fragment } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import type { Forgotten, Selection } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
+import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
 import { Step } from "../../src/device/Step.ts"
 import * as Forgetting from "../../src/Forgetting.ts"
-import { Keeper } from "../../src/Keeper.ts"
+import type { Keeper } from "../../src/Keeper.ts"
 import * as Recovery from "../../src/live/Recovery.ts"
 import * as Records from "./Records.ts"
 import { dayMs } from "./Scores.ts"
 import { Space } from "./Space.ts"
 import * as States from "./States.ts"
-import { plainly, StoreError } from "./StoreError.ts"
+import { plainly, type StoreError } from "./StoreError.ts"
 
 const windowsPerPage = 200
 
@@ -54,6 +56,9 @@ const windowsOf = (sql: SqlClient, id: DeviceId): Stream.Stream<ReadonlyArray<St
 
 const decisionsIn = (window: ReadonlyArray<Stored>): Array<Decision> => window.map(({ body }) => JSON.parse(body))
 
+const eventsIn = (firings: ReadonlyArray<Decision>): ReadonlyArray<SanitizedEvent> =>
+  firings.find((each) => each.firing === "final")?.events ?? []
+
 /** Habits cannot be unlearned for a span of time, so they are learned again from the events that stay. Returns those events' apps. */
 const relearn = Effect.fnUntraced(function* (device: DeviceState.DeviceState, stone: Forgetting.Tombstone) {
   const step = yield* Step
@@ -84,14 +89,12 @@ const scrubRecords = (
   stone: Forgetting.Tombstone,
   isGone: (app: string) => boolean
 ): Effect.Effect<number, unknown> => {
-  const eventsIn = (firings: ReadonlyArray<Decision>): number =>
-    firings.find((each) => each.firing === "final")?.events.length ?? 0
   let events = 0
   return Stream.runForEachArray(windowsOf(sql, id), (windows) => {
     const statements = windows.flatMap((window) => {
       const before = decisionsIn(window)
       const after = Forgetting.scrubWindow(before, stone, isGone)
-      events += eventsIn(before) - eventsIn(after)
+      events += eventsIn(before).length - eventsIn(after).length
       return window.flatMap(({ body, seq }, index) => {
         const kept = after.find(({ position }) => position === before[index]?.position)
         const columns = kept && Records.columnsOf(kept)
@@ -103,57 +106,109 @@ const scrubRecords = (
   }).pipe(Effect.map(() => events))
 }
 
+/** Whether anything of the span can have been learned: a stored event is in it, or it reaches back to before them. */
+const isTouched = Effect.fnUntraced(function* (
+  { conditions, device_id }: DeviceState.DeviceState,
+  stone: Forgetting.Tombstone
+) {
+  let [isCovered, oldestMs] = [false, Infinity]
+  yield* Stream.runForEachWhile(windowsOf(yield* SqlClient, device_id), (window) =>
+    Effect.sync(() => {
+      for (const event of eventsIn(decisionsIn(window.slice(-1)))) {
+        isCovered ||= Forgetting.covers(stone, device_id, event)
+        oldestMs = Math.min(oldestMs, event.timestamp_ms)
+      }
+      return !isCovered
+    })
+  )
+  const firstMs = conditions.first_ms ?? Infinity
+  return isCovered || (firstMs < oldestMs && stone.since_ms < oldestMs && stone.until_ms > firstMs)
+})
+
 const forgetOnDevice = Effect.fnUntraced(function* (id: DeviceId, selection: Selection) {
   const sql = yield* SqlClient
   const { app, since_ms, until_ms } = selection
   const stone = Forgetting.tombstone(selection)
-  const kept = yield* (yield* Keeper).load(id)
-  const old = kept ? Recovery.restore(yield* Step, kept) : DeviceState.initial(id)
+  const old = yield* States.current(id)
   if (app !== undefined && since_ms === undefined && until_ms === undefined) {
     Forgetting.scrubDevice(old, app)
-    yield* sql.batch(States.replace(sql, old))
+    yield* States.replace(old)
     return yield* scrubRecords(sql, id, stone, (named) => named === app)
   }
-  const { recent_rows, recent_uploads, windows } = old
-  const device = { ...DeviceState.initial(id), recent_rows, recent_uploads, windows: { ...windows, early_ms: [] } }
+  if (!(yield* isTouched(old, stone))) return 0
+  const device = DeviceState.initial(id)
   const staying = yield* relearn(device, stone)
-  device.conditions.has_own_zone = old.conditions.has_own_zone
-  yield* sql.batch(States.replace(sql, device))
+  Forgetting.carryOver(old, device, (named) => !staying.has(named))
+  yield* States.replace(device)
   return yield* scrubRecords(sql, id, stone, (named) => !staying.has(named))
 })
 
-export const forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError, SqlClient | Space | Keeper | Step> =
-  Effect.fnUntraced(function* (selection) {
+/** A tombstone ends now, and for a device whose clock is ahead, after its newest event. */
+const bury = Effect.fnUntraced(function* (selection: Selection, ofDevice: Fragment) {
+  const sql = yield* SqlClient
+  const nowMs = yield* Clock.currentTimeMillis
+  const ends = new Map<DeviceId | undefined, number>([[selection.device, nowMs]])
+  const ahead = yield* sql<{ device_id: DeviceId; body: string }>`
+    SELECT device_id, body FROM records WHERE at_ms > ${nowMs} AND at_ms < ${nowMs + maxAheadMs} AND window_no IS NOT NULL AND ${ofDevice}`
+  for (const { body, device_id } of ahead) {
+    for (const { timestamp_ms } of eventsIn([JSON.parse(body)]))
+      if (timestamp_ms > (ends.get(device_id) ?? nowMs)) ends.set(device_id, timestamp_ms)
+  }
+  return [...ends].map(([device, lastMs]) => {
+    const until_ms = Math.min(selection.until_ms ?? Infinity, lastMs + 1)
+    return sql`INSERT INTO tombstones ${sql.insert({ ...Forgetting.tombstone({ ...selection, device, until_ms }) })}`
+  })
+})
+
+const deviceOf = (sql: SqlClient, { device }: Selection): Fragment =>
+  device === undefined ? sql`1 = 1` : sql`device_id = ${device}`
+
+const remove = Effect.fnUntraced(function* (selection: Selection) {
+  const sql = yield* SqlClient
+  const { app, since_ms, until_ms } = selection
+  const ofDevice = deviceOf(sql, selection)
+  const devices = yield* sql<{ device_id: DeviceId }>`SELECT DISTINCT device_id FROM states WHERE ${ofDevice}`
+  if (app === undefined && since_ms === undefined && until_ms === undefined) {
+    const [stored] = yield* sql<{ events: number | null }>`
+      SELECT sum(json_array_length(body, '$.events')) AS events FROM records WHERE ${ofDevice}`
+    yield* sql.batch(["records", "states", "scores"].map((table) => sql`DELETE FROM ${sql(table)} WHERE ${ofDevice}`))
+    return { events: stored?.events ?? 0, devices: devices.length }
+  }
+  const counts = yield* Effect.forEach(devices, ({ device_id }) => forgetOnDevice(device_id, selection))
+  const stone = Forgetting.tombstone(selection)
+  if (app === undefined) {
+    yield* sql`DELETE FROM scores WHERE day_ms > ${stone.since_ms - dayMs} AND day_ms < ${stone.until_ms} AND ${ofDevice}`
+    yield* sql`DELETE FROM records WHERE window_no IS NULL AND at_ms >= ${stone.since_ms} AND at_ms < ${stone.until_ms} AND ${ofDevice}`
+  }
+  return { events: counts.reduce((sum, count) => sum + count, 0), devices: counts.filter(Boolean).length }
+})
+
+type Services = SqlClient | Space | Keeper | Step
+
+/** Whether a forgetting was cut off, or failed. */
+export const isUnfinished: Effect.Effect<boolean, StoreError, SqlClient> = plainly(
+  SqlClient.use((sql) => Effect.map(sql`SELECT 1 FROM forgettings`, (rows) => rows.length > 0))
+)
+
+/** Does every forgetting that was begun, and returns what the last came to. A selection goes before the files are rewritten, and its row after. */
+export const finish: Effect.Effect<Forgotten, StoreError, Services> = Effect.gen(function* () {
+  const sql = yield* SqlClient
+  const begun = yield* sql<{ selection: string }>`SELECT selection FROM forgettings WHERE selection IS NOT NULL`
+  const results = yield* Effect.forEach(begun, ({ selection }) => remove(JSON.parse(selection)))
+  yield* sql`UPDATE forgettings SET selection = NULL`
+  yield* (yield* Space).scrub
+  yield* sql`DELETE FROM forgettings`
+  return results.at(-1) ?? { events: 0, devices: 0 }
+}).pipe(plainly)
+
+export const forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError, Services> = Effect.fnUntraced(
+  function* (selection) {
     const sql = yield* SqlClient
-    const { app, device, since_ms, until_ms } = selection
-    const ofDevice = device === undefined ? sql`1 = 1` : sql`device_id = ${device}`
-    const stone = Forgetting.tombstone(selection)
-
-    const nowMs = yield* Clock.currentTimeMillis
-    const [newest] = yield* sql<{ ms: number }>`
-      SELECT at_ms AS ms FROM records WHERE at_ms > ${nowMs + 60_000} AND at_ms < ${nowMs + maxAheadMs} AND ${ofDevice} ORDER BY at_ms DESC LIMIT 1`
-    yield* sql`INSERT INTO tombstones ${sql.insert({ ...stone, until_ms: Math.min(stone.until_ms, (newest?.ms ?? nowMs) + 1) })}`
-
-    const devices = yield* sql<{ device_id: DeviceId }>`SELECT DISTINCT device_id FROM states WHERE ${ofDevice}`
-    let events = 0
-    if (app === undefined && since_ms === undefined && until_ms === undefined) {
-      const [stored] = yield* sql<{ events: number | null }>`
-        SELECT sum(json_array_length(body, '$.events')) AS events FROM records WHERE ${ofDevice}`
-      events = stored?.events ?? 0
-      yield* sql.batch(["records", "states", "scores"].map((table) => sql`DELETE FROM ${sql(table)} WHERE ${ofDevice}`))
-    } else {
-      for (const { device_id } of devices) events += yield* forgetOnDevice(device_id, selection)
-      if (app === undefined) {
-        yield* sql`DELETE FROM scores WHERE day_ms > ${stone.since_ms - dayMs} AND day_ms < ${stone.until_ms} AND ${ofDevice}`
-        yield* sql`DELETE FROM records WHERE window_no IS NULL AND at_ms >= ${stone.since_ms} AND at_ms < ${stone.until_ms} AND ${ofDevice}`
-      }
-    }
-    yield* Effect.mapError(
-      (yield* Space).scrub,
-      ({ message }) =>
-        new StoreError({
-          message: `it is deleted, but may still be in the files' free space (${message}). Run forget again.`
-        })
-    )
-    return { events, devices: devices.length }
-  }, plainly)
+    yield* sql.batch([
+      ...(yield* bury(selection, deviceOf(sql, selection))),
+      sql`INSERT INTO forgettings VALUES (${JSON.stringify(selection)})`
+    ])
+    return yield* finish
+  },
+  plainly
+)

@@ -18,7 +18,7 @@ const migrations = {
     "CREATE INDEX records_dead ON records (seq, dead_letters) WHERE dead_letters > 0",
     // A device is its snapshot, if it has one yet, and the journal entries after it.
     `CREATE TABLE states (
-      device_id TEXT NOT NULL, version BIGINT NOT NULL, is_snapshot INTEGER NOT NULL, is_at_rest INTEGER NOT NULL,
+      device_id TEXT NOT NULL, version BIGINT NOT NULL, stored_ms BIGINT NOT NULL, is_snapshot INTEGER NOT NULL, is_at_rest INTEGER NOT NULL,
       body TEXT NOT NULL, PRIMARY KEY (device_id, version))`,
     `CREATE TABLE scores (
       day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches INTEGER, hits_1 INTEGER, hits_3 INTEGER, previous_1 INTEGER,
@@ -27,6 +27,7 @@ const migrations = {
     "CREATE TABLE spendings (id BIGINT PRIMARY KEY, at_ms BIGINT NOT NULL, tokens BIGINT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
+    "CREATE TABLE forgettings (selection TEXT)",
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL, scopes TEXT NOT NULL, issued_ms BIGINT NOT NULL)",
     "CREATE TABLE switches (name TEXT PRIMARY KEY)"
   )

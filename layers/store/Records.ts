@@ -158,7 +158,7 @@ export const extent: Effect.Effect<Status["store"], StoreError, SqlClient | Spac
   return { bytes: yield* (yield* Space).bytes, oldest_ms: null, newest_ms: null, dead_letters: 0, ...row }
 }).pipe(plainly)
 
-/** Deletes the oldest records while they are too old or the store is too large, in steps that leave the pipeline its turns. */
+/** Deletes the oldest records while they are too old or the store is too large, in steps that leave the pipeline its turns. Size never takes the last few. */
 export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError, SqlClient | Space> =
   Effect.fnUntraced(function* ({ max_age_days, max_mb }) {
     const sql = yield* SqlClient
@@ -169,7 +169,7 @@ export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError
       const isTooLarge = (yield* space.bytes) > max_mb * 2 ** 20
       const deleted = yield* sql`
         DELETE FROM records WHERE seq IN (SELECT seq FROM records ORDER BY seq LIMIT 500)
-          AND ${isTooLarge ? sql`1 = 1` : sql`stored_ms < ${oldestMs}`} RETURNING seq`
+          AND ${isTooLarge ? sql`seq <= (SELECT max(seq) FROM records) - 500` : sql`stored_ms < ${oldestMs}`} RETURNING seq`
       if (deleted.length === 0) return
       yield* Effect.yieldNow
     }

@@ -4,10 +4,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { SqlClient } from "effect/sql/SqlClient"
-import type { Statement } from "effect/sql/Statement"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
+import { Step } from "../../src/device/Step.ts"
 import * as Keeper from "../../src/Keeper.ts"
+import { restore } from "../../src/live/Recovery.ts"
 import { inChunks } from "./Chunks.ts"
 import * as Records from "./Records.ts"
 import * as Scores from "./Scores.ts"
@@ -42,21 +43,53 @@ interface Row {
 const rowOf = (
   device: DeviceState.DeviceState,
   version: number,
+  stored_ms: number,
   isSnapshot: boolean,
   body: string
 ): Row & Record<string, unknown> => ({
   device_id: device.device_id,
   version,
+  stored_ms,
   is_snapshot: Number(isSnapshot),
   is_at_rest: Number(Keeper.isAtRest(device)),
   body
 })
 
-/** Makes this the only thing stored of a device. */
-export const replace = (sql: SqlClient, device: DeviceState.DeviceState): Array<Statement<unknown>> => [
-  sql`DELETE FROM states WHERE device_id = ${device.device_id}`,
-  sql`INSERT INTO states ${sql.insert(rowOf(device, 1, true, encode(device)))}`
-]
+/** Makes this the only thing stored of a device, which the pipeline must not be holding. It counts as seen when it last was. */
+export const replace = Effect.fnUntraced(function* (device: DeviceState.DeviceState) {
+  const sql = yield* SqlClient
+  const [last] = yield* sql<{
+    ms: number | null
+  }>`SELECT max(stored_ms) AS ms FROM states WHERE device_id = ${device.device_id}`
+  yield* sql.batch([
+    sql`DELETE FROM states WHERE device_id = ${device.device_id}`,
+    sql`INSERT INTO states ${sql.insert(rowOf(device, 1, last?.ms ?? 0, true, encode(device)))}`
+  ])
+})
+
+/** A device as its rows stand. */
+export const current = Effect.fnUntraced(function* (id: DeviceId) {
+  const kept = yield* (yield* Keeper.Keeper).load(id)
+  return kept ? restore(yield* Step, kept) : DeviceState.initial(id)
+})
+
+/**
+ * Returns the work that ages states out, if there is any. A journal holds events, so one that is
+ * older than the records may be becomes a snapshot, and a device that was unseen for a year goes.
+ */
+export const ageing = Effect.fnUntraced(function* (maxAgeMs: number) {
+  const sql = yield* SqlClient
+  const nowMs = yield* Clock.currentTimeMillis
+  const goneMs = nowMs - Math.max(maxAgeMs, 365 * Scores.dayMs)
+  const due = yield* sql<{ device_id: DeviceId }>`
+    SELECT device_id FROM states GROUP BY device_id
+    HAVING max(stored_ms) < ${goneMs} OR min(CASE WHEN is_snapshot = 0 THEN stored_ms END) < ${nowMs - maxAgeMs}`
+  const age = Effect.fnUntraced(function* ({ device_id }: (typeof due)[number]) {
+    yield* replace(yield* current(device_id))
+    yield* sql`DELETE FROM states WHERE device_id = ${device_id} AND stored_ms < ${goneMs}`
+  })
+  return due.length > 0 ? Effect.forEach(due, age, { discard: true }) : null
+})
 
 export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient
@@ -86,7 +119,7 @@ export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = E
       opened: number | null
     }>`SELECT max(window_no) AS opened FROM records WHERE device_id = ${id}`
     device.windows.opened = last?.opened ?? 0
-    yield* sql.batch(replace(sql, device))
+    yield* Effect.provideService(replace(device), SqlClient, sql)
     return { device, journal: [] }
   })
 
@@ -120,7 +153,7 @@ export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = E
         const body = isSnapshot ? encode(device) : JSON.stringify(Keeper.entry(device, applied))
         if (isSnapshot) statements.push(sql`DELETE FROM states WHERE device_id = ${id}`)
         moved.set(id, { version: version + 1, room: isSnapshot ? roomAfter(body) : room - body.length })
-        return rowOf(device, version + 1, isSnapshot, body)
+        return rowOf(device, version + 1, nowMs, isSnapshot, body)
       })
       for (const chunk of inChunks(rows)) statements.push(sql`INSERT INTO states ${sql.insert(chunk)}`)
       for (const [source, cursor] of positions) {

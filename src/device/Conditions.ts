@@ -14,6 +14,8 @@ const dayMs = 86_400_000
 const lateMs = 60_000
 
 export const Conditions = Mutable.struct({
+  /** The earliest event time. */
+  first_ms: Schema.NullOr(Count),
   /** The newest event time. */
   event_ms: Schema.NullOr(Count),
   /** Time as cooldowns, rates and decay count it: from the first event, never backwards, and at most a day in one step. */
@@ -33,6 +35,7 @@ export const Conditions = Mutable.struct({
 export type Conditions = typeof Conditions.Type
 
 export const initial = (): Conditions => ({
+  first_ms: null,
   event_ms: null,
   elapsed_ms: 0,
   left: null,
@@ -105,6 +108,7 @@ export const observer = (settings: Settings): ((now: Conditions, arrival: Arriva
   return (now, { event, utc_offset_min }) => {
     const at = event.timestamp_ms
     tick(now, at)
+    if (now.first_ms === null || at < now.first_ms) now.first_ms = at
     now.has_own_zone ||= utc_offset_min !== null
     now.utc_offset_min =
       utc_offset_min ?? (now.has_own_zone ? now.utc_offset_min : (offsetOf(settings.timezone, at) ?? 0))

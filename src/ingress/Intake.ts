@@ -18,15 +18,16 @@ export interface Batch {
   readonly items: ReadonlyArray<Arrival | ErrorRecord>
   /** Valid rows that carry no event. */
   readonly skipped: number
+  /** Events that were taken out because a `forget` covers them. */
+  readonly forgotten?: number
   /** When they were read, on the wall clock. */
   readonly read?: { readonly startNs: bigint; readonly endNs: bigint } | undefined
 }
 
 export const isArrival = (item: Arrival | ErrorRecord): item is Arrival => "event" in item
 
-/** An entry for each event. */
-export const devicesOf = ({ items }: Batch): Array<DeviceId> =>
-  items.filter(isArrival).map(({ device_id }) => device_id)
+/** An entry for each event and each rejected row. */
+export const devicesOf = ({ items }: Batch): Array<DeviceId> => items.map(({ device_id }) => device_id ?? localDevice)
 
 /** Rows that name no device belong to the one given. */
 export type Reader = (rows: ReadonlyArray<unknown>, defaultDevice?: DeviceId) => Batch
@@ -40,17 +41,23 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
     const offsetOf = UtcOffsets.make()
     let lastGoodMs: number | null = null
 
-    const rejection = (stage: ErrorRecord["stage"], kind: string, field?: string): ErrorRecord => ({
+    const rejection = (
+      device_id: DeviceId | undefined,
+      stage: ErrorRecord["stage"],
+      kind: string,
+      field?: string
+    ): ErrorRecord => ({
       type: "error",
       stage,
       kind,
       timestamp_ms: lastGoodMs,
+      device_id,
       source,
       line,
       ...(field !== undefined && { field })
     })
 
-    return (rows, defaultDevice = localDevice) => {
+    return (rows, defaultDevice) => {
       const items: Array<Arrival | ErrorRecord> = []
       const startNs = clock.currentTimeNanosUnsafe()
       let skipped = 0
@@ -60,7 +67,7 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
         try {
           const reading = ingress.read(row)
           if (reading._tag === "Skipped") skipped++
-          if (reading._tag === "Rejected") items.push(rejection(stage, reading.kind, reading.field))
+          if (reading._tag === "Rejected") items.push(rejection(defaultDevice, stage, reading.kind, reading.field))
           if (reading._tag === "Sanitized") for (const arrival of reading.arrivals) items.push(arrival)
           if (reading._tag !== "Event") continue
           stage = "airgap"
@@ -68,14 +75,14 @@ export const make: (source?: string, line?: number) => Effect.Effect<Reader, nev
           const event = airGap.sanitize(reading.event, tier)
           lastGoodMs = event.timestamp_ms
           items.push({
-            device_id: device ?? defaultDevice,
+            device_id: device ?? defaultDevice ?? localDevice,
             row_digest: RecentRows.digest(String(rowId ?? "")),
             utc_offset_min: timezone ? offsetOf(timezone, event.timestamp_ms) : null,
             event
           })
         } catch {
           // What was thrown may quote the row, so it is dropped with it.
-          items.push(rejection(stage, "defect"))
+          items.push(rejection(defaultDevice, stage, "defect"))
         }
       }
       return { items, skipped, read: { startNs, endNs: clock.currentTimeNanosUnsafe() } }

@@ -27,6 +27,7 @@ import { guarded, Keeper, KeeperError, logFailure } from "../Keeper.ts"
 import * as Metrics from "../telemetry/Metrics.ts"
 import * as Spans from "../telemetry/Spans.ts"
 import { isDecision, Trace } from "../Trace.ts"
+import { ErrorAllowance } from "./ErrorAllowance.ts"
 import { Ledger } from "./Ledger.ts"
 import * as Loop from "./Loop.ts"
 import { isAtRest } from "./Recovery.ts"
@@ -78,6 +79,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const spans = yield* Spans.make
   const registry = yield* Effect.context<never>()
   const ledger = new Ledger(keeper)
+  const allowance = new ErrorAllowance()
   const isOpen = yield* Latch.make(true)
   const oneAside = yield* Semaphore.make(1)
   let isFinishing = false
@@ -137,7 +139,11 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     fork(Effect.forEach(works, Effect.flatMap(sendBack), { discard: true }).pipe(Effect.catchDefect(Effect.logError)))
   }
 
-  const take = Effect.fnUntraced(function* (round: Round, { items, read, skipped }: Intake.Batch, origin: Origin) {
+  const take = Effect.fnUntraced(function* (
+    round: Round,
+    { forgotten = 0, items, read, skipped }: Intake.Batch,
+    origin: Origin
+  ) {
     if (ledger.refusal) return yield* ledger.refusal
     const byDevice = new Map<DeviceId, Array<Arrival>>()
     for (const item of items)
@@ -149,7 +155,9 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
       byDevice.get(item.device_id)?.push(item)
       return residents.all.has(item.device_id) ? [] : [Intake.tooManyDevices(item)]
     })
-    for (const record of errors) round.records.push(record)
+    const recorded = allowance.take(errors, round.nowMs)
+    for (const record of errors.slice(0, recorded)) round.records.push(record)
+    Metrics.countRecords(registry, errors.slice(recorded))
     const clock_offset_ms = Number.isFinite(origin.clockOffsetMs) ? Number(origin.clockOffsetMs) : 0
     let accepted = 0
     if (spans) spans.cause = { read, link: origin.link }
@@ -161,12 +169,13 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     if (spans) spans.cause = null
     if (origin.position) round.positions.set(origin.position.source, origin.position.cursor)
     const [rejected, repeated] = [errors.length, items.length - errors.length - accepted]
-    Metrics.countRows(registry, { accepted, repeated, skipped })
+    Metrics.countRows(registry, { accepted, forgotten, repeated, skipped })
     return {
       accepted,
       repeated,
       rejected,
       skipped,
+      forgotten,
       errors: errors.slice(0, maxErrorsShown)
     }
   })
@@ -211,7 +220,6 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
         Effect.andThen(onceKept(() => Effect.void)),
         Effect.andThen(Effect.ensuring(work, residents.clear)),
         Effect.ensuring(isOpen.open),
-        Effect.uninterruptible,
         oneAside.withPermits(1)
       ),
     activity: () => ({

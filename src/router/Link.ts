@@ -208,6 +208,10 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
   return {
     route: backend,
     ask,
-    breaker: Effect.orDie(Effect.map(breaker.state(backend), ({ _tag }) => breakerStates[_tag]))
+    breaker: Effect.orDie(
+      Effect.map(breaker.state(backend), (state) =>
+        state._tag === "Open" && Duration.isZero(state.retryAfter) ? "probing" : breakerStates[state._tag]
+      )
+    )
   }
 })

@@ -99,9 +99,13 @@ export const countRecords = (registry: Registry, records: ReadonlyArray<TraceRec
 }
 
 /** Rejected rows are counted from their records, which have the reason. */
-export const countRows = (registry: Registry, { accepted, repeated, skipped }: Omit<Counts, "rejected">): void => {
+export const countRows = (
+  registry: Registry,
+  { accepted, forgotten, repeated, skipped }: Omit<Counts, "rejected">
+): void => {
   events(registry, accepted)
   if (repeated > 0) drops(registry, repeated, "repeated")
+  if (forgotten > 0) drops(registry, forgotten, "forgotten")
   if (skipped > 0) drops(registry, skipped, "skipped")
 }
 

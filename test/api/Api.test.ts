@@ -61,7 +61,14 @@ it("takes the phone app's uploads, which overlap", async () => {
   const daemon = await home().start(["http"])
   const upload = async (events) =>
     (await daemon.call("/v1/events?device=pixel", json({ schema: "dipecs.collector.v1", batch: {}, events }))).body
-  expect(await upload(rows(100))).toEqual({ accepted: 100, repeated: 0, rejected: 0, skipped: 0, errors: [] })
+  expect(await upload(rows(100))).toEqual({
+    accepted: 100,
+    repeated: 0,
+    rejected: 0,
+    skipped: 0,
+    forgotten: 0,
+    errors: []
+  })
   expect(await upload([...rows(98, 30), { rawEvent: null }, 7])).toMatchObject({
     accepted: 28,
     repeated: 70,

@@ -79,3 +79,15 @@ it("documents every setting as the schema has it", () => {
   for (const { description, fallback, name } of Keys.all)
     expect(page).toContain(`| \`${name}\` | \`${toml(fallback)}\` | ${description} |`)
 })
+
+it("keeps what a faulty policy did block, and can be paused whatever is wrong with its file", async () => {
+  const user = withFile('[policy]\nblocked_actions = ["KeepAlive"]\ncooldown_min = 3')
+  expect(shown(user)["policy.blocked_actions"]).toEqual({
+    value: ["KeepAlive", "ReleaseMemory", "CallCapability"],
+    origin: "the cautious policy"
+  })
+  const daemon = await user.start(["http"])
+  writeFileSync(user.at("config/dipecs/config.toml"), "windw_secs = 3")
+  expect(user.command(["pause"])).toMatchObject({ status: 0, stderr: expect.stringContaining("windw_secs") })
+  expect((await daemon.status()).paused).toBe(true)
+})

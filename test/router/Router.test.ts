@@ -120,7 +120,7 @@ it.effect("shows the cloud nothing of an earlier window", () =>
       cloud(model),
       settings({ private_apps: ["diary"] })
     )
-    expect(shown).toMatchObject([[{ window_id: "local-2" }]])
+    expect(shown).toMatchObject([[{ window_id: "local-2" }, expect.any(Function)]])
     expect(JSON.stringify(shown)).not.toContain("diary")
   })
 )

@@ -25,7 +25,7 @@ const logIn = (user) => {
   return { path, written, next, add: (count, to = path) => appendFileSync(to, next(count)) }
 }
 
-// Each goes on from a log of three rows.
+// Each goes on from a log of six rows.
 const changes = {
   "a rename": (log) => [log.add(2), renameSync(log.path, `${log.path}.1`), log.add(2)],
   "a rename to a dated name": (log) => [
@@ -47,6 +47,17 @@ const changes = {
     log.add(2, `${log.path}~`),
     renameSync(`${log.path}~`, log.path)
   ],
+  "a backup copy, and then a rename": async (log) => [
+    copyFileSync(log.path, `${log.path}.20270104`),
+    await setTimeout(15, log.add(2)),
+    renameSync(log.path, `${log.path}.1`),
+    log.add(2)
+  ],
+  "its first row being edited out": (log) => [
+    writeFileSync(`${log.path}~`, readFileSync(log.path, "utf8").replace(/.*\n/, "")),
+    renameSync(`${log.path}~`, log.path),
+    log.add(2)
+  ],
   "three rotations": async (log) => {
     for (let round = 1; round <= 3; round++) {
       log.add(2)
@@ -63,13 +74,13 @@ it.each(Object.keys(changes).flatMap((change) => ["running", "dead"].map((state)
   async (change, state) => {
     const user = home()
     const log = logIn(user)
-    log.add(3)
+    log.add(6)
     let daemon = await user.start(["file:log.jsonl"])
-    await daemon.accepted(3)
+    await daemon.accepted(6)
     if (state === "dead") await daemon.stop()
     await changes[change](log)
     if (state === "dead") daemon = await user.start(["file:log.jsonl"])
-    await daemon.accepted(log.written.length - (state === "dead" ? 3 : 0))
+    await daemon.accepted(log.written.length - (state === "dead" ? 6 : 0))
     await daemon.stop()
     expect(user.apps()).toEqual(log.written)
   }

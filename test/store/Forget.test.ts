@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from "node:fs"
 import { expect, it } from "vitest"
 import { Rows } from "../../layers/testing.ts"
-import { eventsIn, home, jsonl } from "../processes.ts"
+import { eventsIn, home, jsonl, sqlIn } from "../processes.ts"
 import { envelope, hour, minute } from "../support.ts"
 
 const start = Date.now() - 200 * hour
@@ -34,7 +34,10 @@ it.each(["running", "killed"])(
 
     if (state === "killed") daemon = await user.start(["file:log", "http"])
     const again = history.filter((row) => JSON.stringify(row).includes("diary"))
-    expect((await daemon.call("/v1/events", { body: jsonl(again) })).body).toMatchObject({ accepted: 0, skipped: 200 })
+    expect((await daemon.call("/v1/events", { body: jsonl(again) })).body).toMatchObject({
+      accepted: 0,
+      forgotten: 200
+    })
     await daemon.call("/v1/events", { body: jsonl([Rows.foreground(Date.now(), "maps")]) })
     await daemon.stop()
     expect(lastForecast(user)).toEqual(["mail"])
@@ -93,4 +96,45 @@ it.each(["04/01/2027", "2027-02-30", "5", "soon"])("refuses the unclear time %s"
     status: 1,
     stderr: expect.stringContaining("2027-01-31")
   })
+})
+
+it("leaves habits and cooldowns alone where a span matches nothing, and keeps the cooldowns where it does", () => {
+  const user = home()
+  const lowBattery = (offsetMs) => [
+    Rows.system(Date.now() + offsetMs),
+    Rows.system(Date.now() + offsetMs + 1, { battery_pct: 5 })
+  ]
+  user.feed(history)
+  user.feed(lowBattery(0))
+  sqlIn(user, "DELETE FROM records WHERE window_no <= 300")
+  expect(user.command(["forget", "--since", "2001-01-01", "--until", "2001-01-02", "--yes"]).stdout).toContain(
+    "No stored event matches"
+  )
+  user.feed([Rows.foreground(Date.now(), "news")])
+  expect(lastForecast(user)).toHaveLength(3)
+  user.json("forget", "--until", "1h", "--yes")
+  expect(user.storedBytes()).not.toContain("diary")
+  user.feed(lowBattery(100))
+  expect(user.json("traces").findLast(({ trigger }) => trigger === "low_battery").actions[0].denial_reason).toBe(
+    "cooldown"
+  )
+})
+
+it("keeps out the events of a device whose clock is ahead, and takes the others' new ones", () => {
+  const user = home()
+  const ahead = [30_000, 8 * hour].map((ms, index) =>
+    envelope(Rows.foreground(Date.now() + ms, "old"), { device_id: `fast${index}` })
+  )
+  user.feed(ahead)
+  user.json("forget", "--yes")
+  user.feed([...ahead, Rows.foreground(Date.now(), "new")])
+  expect(user.apps()).toEqual(["new"])
+})
+
+it("finishes at its next start a forget that was cut off", () => {
+  const user = home()
+  user.feed(history)
+  sqlIn(user, `INSERT INTO forgettings VALUES ('{"app":"org.secret.diary"}')`)
+  user.feed([])
+  expect(user.storedBytes()).not.toContain("secret.diary")
 })

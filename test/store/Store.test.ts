@@ -1,18 +1,13 @@
-import Database from "libsql"
 import { statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { environment } from "../../bench/DaemonProcess.ts"
 import { lines } from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { eventsIn, home, jsonl, parseLines, until } from "../processes.ts"
-import { minute, T } from "../support.ts"
+import { cli, eventsIn, home, jsonl, parseLines, run, sqlIn, until } from "../processes.ts"
+import { envelope, hour, minute, T } from "../support.ts"
 
 const person = (count) => [...lines("sparse", count)].map((line) => JSON.parse(line))
-const tamper = (user, sql) => {
-  const db = new Database(join(user.folder, "dipecs.db"))
-  db.exec(sql)
-  db.close()
-}
 const forecasts = (records) => records.filter(({ firing }) => firing === "early").map(({ forecast }) => forecast)
 
 it("carries habits over stops and kills, so that it forecasts as one run does", async () => {
@@ -51,7 +46,7 @@ it("refuses a second daemon, a newer store and a file that is no store", async (
   })
   expect(user.json("status")[0].daemon.pid).toBe(daemon.child.pid)
   await daemon.stop()
-  tamper(user, "INSERT INTO migrations (migration_id, name) VALUES (99, 'future')")
+  sqlIn(user, "INSERT INTO migrations (migration_id, name) VALUES (99, 'future')")
   for (const args of [["run", "--source", "stdin"], ["traces"]])
     expect(refusal(...args)).toMatchObject({
       status: 1,
@@ -66,7 +61,7 @@ it("refuses a second daemon, a newer store and a file that is no store", async (
 it("starts a device afresh when its state is damaged, and keeps its trace", () => {
   const user = home()
   user.feed([Rows.foreground(T, "mail"), Rows.foreground(T + minute, "maps")])
-  tamper(user, "UPDATE states SET body = '{}'")
+  sqlIn(user, "UPDATE states SET body = '{}'")
   user.feed([Rows.foreground(T + 2 * minute, "news")])
   expect(user.apps()).toEqual(["mail", "maps", "news"])
 })
@@ -85,7 +80,7 @@ it("deletes the oldest records by size and by age, and shrinks its file", async 
   expect(after.length).toBeGreaterThan(200)
   expect(after).toEqual(before.slice(-after.length))
   expect(statSync(join(user.folder, "dipecs.db")).size).toBeLessThan(2.1 * 2 ** 20)
-  tamper(user, "UPDATE records SET stored_ms = 1000 WHERE seq <= (SELECT max(seq) - 10 FROM records)")
+  sqlIn(user, "UPDATE records SET stored_ms = 1000 WHERE seq <= (SELECT max(seq) - 10 FROM records)")
   expect(await retain({}, ({ oldest_ms }) => oldest_ms > 1000)).toEqual(before.slice(-10))
 })
 
@@ -101,4 +96,45 @@ it("replays its own records to the same events and forecasts, in whatever order 
   const longer = replay(stored, "--format", "trace", "--window-secs", "600")
   expect(eventsIn(longer)).toEqual(eventsIn(stored))
   expect(longer.at(-1).windows_closed).toBeLessThan(200)
+})
+
+it("ages the journal's events out with the records, and a device after a year", async () => {
+  const user = home()
+  user.feed([
+    Rows.foreground(T + 123, "mail"),
+    Rows.foreground(T + minute, "maps"),
+    envelope(Rows.foreground(T, "game"), { device_id: "old" })
+  ])
+  sqlIn(user, `UPDATE states SET stored_ms = CASE device_id WHEN 'old' THEN 1 ELSE ${Date.now() - 100 * 24 * hour} END`)
+  const daemon = await user.start(["http"])
+  await until(() => sqlIn(user, "SELECT 1 FROM states").length === 1)
+  await daemon.stop()
+  expect(sqlIn(user, "SELECT device_id, is_snapshot FROM states")).toEqual([{ device_id: "local", is_snapshot: 1 }])
+})
+
+it("records only so many rejected rows, so that junk pushes no history out", async () => {
+  const user = home()
+  const daemon = await user.start(["http"])
+  expect((await daemon.call("/v1/events?device=junk", { body: "x\n".repeat(5000) })).body.rejected).toBe(5000)
+  expect(user.json("traces", "--device", "junk").length).toBeLessThanOrEqual(2000)
+})
+
+it("ends with status 1, and says so, when it could not store all", () => {
+  const user = home()
+  const limited = [
+    "-c",
+    'ulimit -f 600; exec "$0" "$@"',
+    process.execPath,
+    cli,
+    "run",
+    "--source",
+    "stdin",
+    "--port",
+    "0"
+  ]
+  const { status, stderr } = run("sh", limited, { input: jsonl(person(2000)), env: environment(user.path) })
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/dipecs: The last \d+ events and records were not stored/)
+  ])
 })

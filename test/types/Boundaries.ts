@@ -25,10 +25,10 @@ declare const context: StructuredContext
 declare const device: DeviceState.DeviceView
 declare const raw: RawEvent.RawEvent
 
-cloud.decide(context)
+cloud.decide(context, () => {})
 local.decide(context, device, false)
 // @ts-expect-error A backend takes no raw event.
-cloud.decide(raw)
+cloud.decide(raw, () => {})
 // @ts-expect-error Nor one inside a context.
 local.decide({ ...context, events: [raw] }, device, false)
 // @ts-expect-error The cloud is not shown the device.

@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { closeSync, existsSync, fstatSync, watch } from "node:fs"
-import { basename, dirname, resolve } from "node:path"
+import { closeSync, existsSync, fstatSync, realpathSync, watch } from "node:fs"
+import { basename, dirname, join, resolve } from "node:path"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import * as Live from "../../../src/live/Live.ts"
 import { failure, Inlet, type Source, type SourceError } from "../Source.ts"
@@ -71,7 +71,7 @@ const readFile = Effect.fnUntraced(function* (
       if (offset > cursor.offset) yield* offer(lines, Cursor.advance(cursor, chunk, at, offset, lines.length))
     } else if (isSuperseded || isTruncated) {
       // A file that was replaced by a longer copy of itself goes on where it was.
-      if (yield* attempt(() => Rotation.isContinued(path, cursor))) return cursor
+      if (yield* attempt(() => Rotation.isContinued(path, cursor, stats.nlink === 0))) return cursor
       yield* offer(splitter.end(), Rotation.past(stats, cursor))
       return cursor
     } else if (yield* attempt(() => isWholeRow(fd, cursor.offset, splitter.held))) {
@@ -102,10 +102,18 @@ const follow = Effect.fnUntraced(function* (path: string) {
         yield* inlet.waitFor(found ? null : "the file to appear")
         if (found === null) return yield* Effect.as(change, from)
         yield* Effect.addFinalizer(() => Effect.sync(() => closeSync(found.fd)))
+        if (from.offset > 0 && found.cursor.offset === 0)
+          yield* Effect.logWarning(
+            `${path} no longer holds the last rows that were read, so it is read from its start. Rows that were taken out of it unread are lost.`
+          )
         return yield* readFile(path, found, change)
       })
     )
   }
 })
 
-export const source = (path: string): Source => ({ name: `file:${resolve(path)}`, run: follow(resolve(path)) })
+/** However its folder is reached, a file has one name, and so one position. */
+export const source = (given: string): Source => {
+  const path = existsSync(dirname(given)) ? join(realpathSync(dirname(given)), basename(given)) : resolve(given)
+  return { name: `file:${path}`, run: follow(path) }
+}

@@ -49,23 +49,29 @@ const layout = (entries: ReadonlyArray<Entry>): string =>
     .sort()
     .join()
 
-/** Whether a file holds what the cursor has passed. A rotated copy may end before it: the rest was read before the truncation. */
-const holds = (entry: Entry, cursor: Cursor.Cursor, isCopy: boolean): boolean => {
-  const fd = openSync(entry.path, constants.O_RDONLY)
+const within = <A>({ path }: Entry, look: (fd: number) => A): A => {
+  const fd = openSync(path, constants.O_RDONLY)
   try {
-    return Cursor.bears(fd, cursor.head) && (Cursor.bears(fd, cursor.tail) || (isCopy && entry.size < cursor.offset))
+    return look(fd)
   } finally {
     closeSync(fd)
   }
 }
+
+/** Whether a file holds what the cursor has passed. A rotated copy may end before it: the rest was read before the truncation. */
+const holds = (entry: Entry, cursor: Cursor.Cursor, isCopy: boolean): boolean =>
+  within(
+    entry,
+    (fd) => Cursor.bears(fd, cursor.head) && (Cursor.bears(fd, cursor.tail) || (isCopy && entry.size < cursor.offset))
+  )
 
 /** The cursor for a log that was never read. Files that were rotated before now are history. */
 export const first = (path: string): Cursor.Cursor =>
   Cursor.start(list(path).findLast((entry) => isSuffixed(path, entry))?.age ?? null)
 
 /** The cursor for whatever follows a file that is done with. */
-export const past = (stats: Stats, { after }: Cursor.Cursor): Cursor.Cursor =>
-  Cursor.start(isLater(ageOf(stats), after) ? ageOf(stats) : after)
+export const past = (stats: Stats, cursor: Cursor.Cursor): Cursor.Cursor =>
+  Cursor.start(isLater(ageOf(stats), cursor.after) ? ageOf(stats) : cursor.after, cursor)
 
 export interface Found {
   readonly fd: number
@@ -86,12 +92,22 @@ const choose = (
 ): [Entry | undefined, Cursor.Cursor] => {
   const current = entries.find((entry) => entry.path === path)
   if (cursor.head !== null) {
-    const candidates = [...(current ? [current] : []), ...entries.filter((entry) => entry !== current).toReversed()]
-    const own = candidates.find((entry) => holds(entry, cursor, entry !== current))
+    // A backup may hold it too, but the rotated file goes on for longer.
+    const candidates = [
+      ...(current ? [current] : []),
+      ...entries.filter((entry) => entry !== current).sort((a, b) => b.size - a.size)
+    ]
+    const own =
+      candidates.find((entry) => holds(entry, cursor, false)) ??
+      candidates.find((entry) => entry !== current && holds(entry, cursor, true))
     if (own) return [own, cursor]
+    const moved = current && within(current, (fd) => Cursor.relocate(cursor, fd, current.size))
+    if (moved) return [current, moved]
   }
-  const [next] = rotatedAfter(path, entries, cursor.after)
-  return [next ?? current, Cursor.start(cursor.after)]
+  const next = rotatedAfter(path, entries, cursor.after).find(
+    (entry) => !within(entry, (fd) => cursor.heads.some((head) => Cursor.bears(fd, head)))
+  )
+  return [next ?? current, Cursor.start(cursor.after, cursor)]
 }
 
 /** Opens the file to go on with. Returns null if there is none yet, and `moving` if a rotation is under way. */
@@ -123,8 +139,12 @@ export const isPreceded = (path: string, fd: number, cursor: Cursor.Cursor): boo
   return next !== undefined && next.path !== path && next.age.inode !== fstatSync(fd).ino
 }
 
-/** Whether the file now at the path starts with all that the cursor has passed. */
-export const isContinued = (path: string, cursor: Cursor.Cursor): boolean => {
+/** Whether the file now at the path holds what the cursor has passed. It may be an edited copy, if the old one is gone. */
+export const isContinued = (path: string, cursor: Cursor.Cursor, isOldGone: boolean): boolean => {
   const current = list(path).find((entry) => entry.path === path)
-  return cursor.head !== null && current !== undefined && holds(current, cursor, false)
+  if (cursor.head === null || current === undefined) return false
+  return (
+    holds(current, cursor, false) ||
+    (isOldGone && within(current, (fd) => Cursor.relocate(cursor, fd, current.size)) !== undefined)
+  )
 }
