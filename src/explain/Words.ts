@@ -91,7 +91,7 @@ export const forecastReasons: Readonly<Record<Reason, string>> = {
   follows_these_two_apps: "it tends to follow these two apps",
   usual_at_this_hour: "it is usual at this hour",
   usual_from_here: "it is usual from here",
-  recently_used: "you left it a short while ago",
+  recently_used: "it was active a short while ago",
   has_notification: "it has a notification"
 }
 

@@ -137,7 +137,7 @@ it.effect("gives a local backend no deadline in a replay", () =>
 it.effect.each([
   {
     replies: [cloudError("connection_lost"), cloudError("unavailable"), answer()],
-    waitMs: 1500,
+    waitMs: 600,
     story: ["CloudLlm connection_lost", "CloudLlm unavailable", "CloudLlm answered"]
   },
   {
