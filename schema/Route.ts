@@ -51,6 +51,7 @@ export const BackendFailure = Schema.Literals([
   "unauthorized",
   "out_of_credit",
   "budget_spent",
+  "withdrawn",
   "other_dialect",
   "rejected",
   "declined",

@@ -71,6 +71,8 @@ export const SanitizedEvent = Schema.Union([
 ])
 export type SanitizedEvent = typeof SanitizedEvent.Type
 
+export const appOf = (event: SanitizedEvent): AppId | null => ("app" in event ? event.app : null)
+
 /** A sanitized event on its way to its device. */
 export const Arrival = Schema.Struct({
   device_id: DeviceId,

@@ -51,9 +51,10 @@ const JsonObject = Schema.String.check(
   Schema.isMaxLength(2000),
   Schema.makeFilter(
     (text) =>
-      Option.isSome(Schema.decodeOption(Schema.fromJsonString(Schema.Record(Schema.String, Schema.Unknown)))(text)),
+      Option.isSome(Schema.decodeOption(Schema.fromJsonString(Schema.Record(Schema.String, Schema.Unknown)))(text)) &&
+      !/"(?:n|stream|max_\w*tokens)"\s*:/.test(text),
     {
-      expected: "a JSON object"
+      expected: "a JSON object without n, stream or a limit of tokens"
     }
   )
 )

@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema"
 import type { Selection } from "../schema/Daemon.ts"
 import { type AppId, Count, type DeviceId } from "../schema/Primitives.ts"
-import type { Arrival, SanitizedEvent } from "../schema/SanitizedEvent.ts"
+import { appOf, type Arrival, type SanitizedEvent } from "../schema/SanitizedEvent.ts"
 import type { Decision } from "../schema/Trace.ts"
 import { elapsedAt } from "./device/Conditions.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
@@ -11,8 +11,6 @@ import * as HabitState from "./habits/HabitState.ts"
 import * as Score from "./habits/Score.ts"
 import * as PolicyMemory from "./policy/PolicyMemory.ts"
 import { summarize } from "./Windows.ts"
-
-export const appOf = (event: SanitizedEvent): AppId | null => ("app" in event ? event.app : null)
 
 /** A selection with digests in place of its names, which is all that stays of it. */
 export const Tombstone = Schema.Struct({

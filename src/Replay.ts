@@ -28,6 +28,7 @@ export const run = <E, R>(
       const trace = yield* Trace
       const { max_devices } = yield* Settings
       const spans = yield* Spans.make
+      const isCounted = spans !== undefined || (yield* Metrics.Exported)
       const registry = yield* Effect.context<never>()
       const turns = new Map<DeviceId, Turn>()
       const records: Array<TraceRecord> = []
@@ -66,8 +67,7 @@ export const run = <E, R>(
 
       const emit = Effect.suspend(() => {
         const written = records.splice(0)
-        // A replay that nobody traces is not worth counting either.
-        if (spans) Metrics.countRecords(registry, written)
+        if (isCounted) Metrics.countRecords(registry, written)
         spans?.written(written, true)
         return Effect.as(trace.write(written), written.filter(isDecision))
       })
@@ -100,7 +100,7 @@ export const run = <E, R>(
         }
         const decisions = yield* emit
         const lines_total = counts.events_ingested + counts.lines_skipped + counts.lines_rejected + counts.duplicates
-        if (spans)
+        if (isCounted)
           Metrics.countRows(registry, {
             accepted: counts.events_ingested,
             forgotten: 0,

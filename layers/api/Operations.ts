@@ -37,7 +37,7 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
       if ((selection.since_ms ?? 0) >= (selection.until_ms ?? Infinity))
         return refuse("That span is empty: since must come before until.")
       return unavailable(
-        "Forgetting did not finish. It needs free space of twice the store's size, and is taken up again at the next start"
+        "Forgetting did not finish. It needs free space of twice the store's size, and is tried again every hour"
       )(daemon.forget(selection))
     },
     tokens: () => Effect.sync(tokens.all),

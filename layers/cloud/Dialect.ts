@@ -10,7 +10,7 @@ export const first: Dialect = { format: "json_schema", limit: "max_tokens", more
 /** The first whose sign is in a refusal, and that changes something, is made. */
 const adaptations: ReadonlyArray<readonly [sign: RegExp, adapt: (dialect: Dialect) => Dialect | false]> = [
   // OpenAI's reasoning models.
-  [/max_completion_tokens/, (now) => now.limit === "max_tokens" && { ...now, limit: "max_completion_tokens" }],
+  [/use .?max_completion_tokens/i, (now) => now.limit === "max_tokens" && { ...now, limit: "max_completion_tokens" }],
   // Qwen's, which think only in streamed calls.
   [
     /enable_thinking/,

@@ -15,8 +15,11 @@ import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Stream from "effect/Stream"
 import type { BackendFailure } from "../../schema/Route.ts"
+import { appOf } from "../../schema/SanitizedEvent.ts"
 import type * as Protocol from "../../schema/Settings.ts"
+import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import { type Availability, CloudLlm, CloudLlmError } from "../../src/backends/CloudLlm.ts"
+import { Pause } from "../../src/Pause.ts"
 import { Settings } from "../../src/Settings.ts"
 import { Budget, hourMs, SpendingBook } from "./Budget.ts"
 import * as Dialect from "./Dialect.ts"
@@ -43,33 +46,28 @@ interface Verdict {
   readonly advice?: string
 }
 
-const verdictOn = (status: number, body: string): Verdict => {
-  if (status === 401)
-    return {
-      reason: "unauthorized",
-      waitMs: Infinity,
-      advice: "refused the key. Fix cloud_llm.api_key, and reload or restart"
-    }
-  if (status === 403)
-    return {
-      reason: "unauthorized",
-      waitMs: hourMs,
-      advice: "denied access. Check cloud_llm.api_key; it is tried again in an hour"
-    }
-  if (status === 402 || (status === 429 && body.includes("insufficient_quota")))
-    return {
-      reason: "out_of_credit",
-      waitMs: hourMs,
-      advice: "says that the account is out of credit. It is tried again in an hour"
-    }
-  if (status === 429) return { reason: "rate_limited", waitMs: 2000 }
-  if (status >= 500 || status === 408) return { reason: "unavailable" }
-  if (status < 400)
-    return {
-      reason: "rejected",
-      advice: "redirects, which is not followed. Set cloud_llm.endpoint to the final address"
-    }
-  return { reason: "rejected", advice: "rejected a request. Check cloud_llm.endpoint and cloud_llm.model" }
+type Refusal = { readonly status: number; readonly retryAfter: string | undefined; readonly text: string }
+
+/** The first that applies counts. Some servers say with 400 what others have a status for. */
+// oxfmt-ignore
+const verdicts: ReadonlyArray<readonly [applies: (refusal: Refusal) => boolean, verdict: Verdict]> = [
+  [({ status, text }) => status === 401 || (status === 400 && /api[ _]key not valid|invalid[ _]api[ _]key/i.test(text)),
+    { reason: "unauthorized", waitMs: Infinity, advice: "refused the key. Fix cloud_llm.api_key, and reload or restart" }],
+  [({ status }) => status === 403,
+    { reason: "unauthorized", waitMs: hourMs, advice: "denied access. Check cloud_llm.api_key; it is tried again in an hour" }],
+  [({ retryAfter, status, text }) => status === 402 || (status < 500 && !retryAfter && /insufficient_quota|Arrearage/.test(text)),
+    { reason: "out_of_credit", waitMs: hourMs, advice: "says that the account is out of credit. It is tried again in an hour" }],
+  [({ status }) => status === 429, { reason: "rate_limited", waitMs: 2000 }],
+  [({ status }) => status >= 500 || status === 408, { reason: "unavailable" }],
+  [({ status }) => status < 400,
+    { reason: "rejected", advice: "redirects, which is not followed. Set cloud_llm.endpoint to the final address" }],
+  [({ text }) => /context (?:length|size|window)/i.test(text),
+    { reason: "rejected", advice: "has too little context for a request and its answer. Lower cloud_llm.max_output_tokens" }]
+]
+
+const otherwise: Verdict = {
+  reason: "rejected",
+  advice: "rejected a request. Check cloud_llm.endpoint and cloud_llm.model"
 }
 
 const fail = (reason: BackendFailure, retry_after_ms?: number): Effect.Effect<never, CloudLlmError> =>
@@ -86,10 +84,10 @@ const post = Effect.fnUntraced(
     )
     let size = 0
     const bytes = Stream.takeWhile(response.stream, (chunk) => (size += chunk.length) <= maxReplyBytes)
-    const text = yield* Effect.catchReason(
+    // A refusal counts even if its body is lost.
+    const text = yield* Effect.catchIf(
       Stream.mkString(Stream.decodeText(bytes)),
-      "HttpClientError",
-      "EmptyBodyError",
+      ({ reason }) => response.status >= 300 || reason._tag === "EmptyBodyError",
       () => Effect.succeed("")
     )
     return {
@@ -110,9 +108,13 @@ export interface Client extends Required<CloudLlm["Service"]> {
   readonly problem: () => string | null
 }
 
-/** `current` is asked each time. With new settings, what was learned of the server is dropped, except how long it asked us to wait. */
-export const make: (current: () => CloudSettings) => Effect.Effect<Client, never, HttpClient.HttpClient> =
-  Effect.fnUntraced(function* (current) {
+/** `inForce` is asked each time. With new settings, what was learned of the server is dropped, except how long it asked us to wait. */
+export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, never, HttpClient.HttpClient> =
+  Effect.fnUntraced(function* (inForce) {
+    const current = (): CloudSettings => inForce().cloud_llm
+    const { isPaused } = yield* Pause
+    /** What each window will try next. A dialect is kept for all only once it has been answered. */
+    const trials = new WeakMap<StructuredContext, Dialect.Dialect>()
     const client = yield* HttpClient.HttpClient
     const clock = yield* Clock.Clock
     const book = yield* SpendingBook
@@ -137,19 +139,17 @@ export const make: (current: () => CloudSettings) => Effect.Effect<Client, never
       return budget.allows(tokens, settings, nowMs) ? "ready" : "budget_spent"
     }
 
-    const refused = Effect.fnUntraced(function* (
-      own: typeof known,
-      used: Dialect.Dialect,
-      reply: Effect.Success<ReturnType<typeof post>>
-    ) {
+    const refused = Effect.fnUntraced(function* (own: typeof known, context: StructuredContext, reply: Refusal) {
       const { retryAfter, status, text } = reply
-      const adapted = (status === 400 || status === 422) && Dialect.after(text, used)
+      const verdict = verdicts.find(([applies]) => applies(reply))?.[1]
+      const adapted =
+        !verdict && (status === 400 || status === 422) && Dialect.after(text, trials.get(context) ?? own.dialect)
       if (adapted) {
-        if (own.dialect === used) own.dialect = adapted
+        trials.set(context, adapted)
         return yield* fail("other_dialect")
       }
       const nowMs = clock.currentTimeMillisUnsafe()
-      const { advice, reason, waitMs = 0 } = verdictOn(status, text)
+      const { advice, reason, waitMs = 0 } = verdict ?? otherwise
       if (advice === undefined) {
         const asked = Result.getOrUndefined(Headers.parseRetryAfter(retryAfter ?? ""))
         const wait = asked ? Math.min(Duration.toMillis(Headers.retryAfterDelay(asked, nowMs)), maxWaitMs) : waitMs
@@ -164,7 +164,13 @@ export const make: (current: () => CloudSettings) => Effect.Effect<Client, never
 
     const decide: Client["decide"] = Effect.fnUntraced(function* (context, note) {
       const own = server()
-      const { dialect, settings } = own
+      const { settings } = own
+      const { file_sets, policy, private_apps } = inForce()
+      // The router has seen to this for a first try, but a retry comes later.
+      const isPrivate = context.events.some((event) => private_apps.some((app) => app === appOf(event)))
+      if (isPaused() || !policy.allow_cloud || isPrivate) return yield* fail("withdrawn")
+      const dialect = trials.get(context) ?? own.dialect
+      trials.set(context, dialect)
       const request = Prompt.body(context, settings, dialect)
       const estimate = Math.ceil(request.length / bytesPerToken) + settings.max_output_tokens
       // Another window may have met a refusal, or spent the budget, while this one waited to retry.
@@ -182,7 +188,9 @@ export const make: (current: () => CloudSettings) => Effect.Effect<Client, never
         request
       }
       note(call)
-      const reply = yield* post(client, settings, request)
+      const correct = (tokens: number): Effect.Effect<void> =>
+        Effect.ignore(Effect.suspend(() => book.put(Object.assign(spending, { tokens }))))
+      const reply = yield* Effect.tapError(post(client, settings, request), () => correct(0))
       const { status, text } = reply
       const completion = status >= 200 && status < 300 ? Option.getOrNull(Reply.completionOf(text)) : undefined
       const [input_tokens, output_tokens] = [
@@ -190,11 +198,10 @@ export const make: (current: () => CloudSettings) => Effect.Effect<Client, never
         completion?.usage?.completion_tokens ?? undefined
       ]
       note({ ...call, status, input_tokens, output_tokens })
-      spending.tokens = completion === undefined ? 0 : (input_tokens ?? 0) + (output_tokens ?? 0) || estimate
-      yield* Effect.ignore(book.put(spending))
-      if (completion === undefined) return yield* refused(own, dialect, reply)
-      own.problem = null
-      const answer = completion === null ? "nonsense" : Reply.answerOf(completion, context, settings.api_key)
+      yield* correct(completion === undefined ? 0 : (input_tokens ?? 0) + (output_tokens ?? 0) || estimate)
+      if (completion === undefined) return yield* refused(own, context, reply)
+      Object.assign(own, { dialect, problem: null })
+      const answer = completion === null ? "nonsense" : Reply.answerOf(completion, context, Object.keys(file_sets))
       return typeof answer === "string" ? yield* fail(answer) : answer
     })
 
@@ -204,5 +211,5 @@ export const make: (current: () => CloudSettings) => Effect.Effect<Client, never
 /** Takes its endpoint, model and key from the `cloud_llm` settings. */
 export const layer: Layer.Layer<CloudLlm, never, HttpClient.HttpClient> = Layer.effect(
   CloudLlm,
-  Effect.flatMap(Settings, ({ cloud_llm }) => make(() => cloud_llm))
+  Effect.flatMap(Settings, (settings) => make(() => settings))
 )

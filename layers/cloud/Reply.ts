@@ -1,9 +1,10 @@
-/** Reads a model's reply, which is untrusted. Of its words only closed enums, the window's own apps and targets for the policy get out. */
+/** Reads a model's reply, which is untrusted. Of its words only closed enums, and names that we already knew, get out. */
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ActionType, IntentType, RiskLevel, Urgency } from "../../schema/Intent.ts"
 import { Count, Probability } from "../../schema/Primitives.ts"
 import type { BackendFailure } from "../../schema/Route.ts"
+import { appOf } from "../../schema/SanitizedEvent.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { Answer } from "../../src/backends/Backend.ts"
 import { ModelReason } from "./Prompt.ts"
@@ -45,35 +46,46 @@ export const completionOf: (body: string) => Option.Option<Completion> = Schema.
 
 const decodeSaid = Schema.decodeOption(Schema.fromJsonString(Said))
 
-/** The object in a text that may have reasoning before it, and a fence or prose around it. */
+const maxTries = 16
+
+/** The last fitting object in a text that may have reasoning before it, and fences or prose around it. */
 const saidIn = (content: string): Option.Option<typeof Said.Type> => {
   const [, answer = content] = /^.*<\/(?:think|thinking|reasoning)>(.*)$/s.exec(content) ?? []
-  const fenced = answer.split("```").findLast((part, index) => index % 2 === 1 && part.includes("{"))
-  const text = fenced ?? answer
-  const starts = [text.indexOf("{"), text.lastIndexOf("{", text.lastIndexOf('"intents"'))]
-  return Option.firstSomeOf(starts.map((start) => decodeSaid(text.slice(start, text.lastIndexOf("}") + 1))))
+  if (/<(?:think|thinking|reasoning)>/.test(answer)) return Option.none()
+  const opened: Array<number> = []
+  const objects: Array<string> = []
+  // A string ends at its line, so that a stray quote in prose hides no more than that.
+  for (const { 0: token, index } of answer.matchAll(/[{}]|(?<=[:{,[]\s{0,40})"(?:[^"\\\n]|\\.){0,2000}"/g)) {
+    const start = token === "}" ? opened.pop() : token === "{" ? void opened.push(index) : undefined
+    if (start !== undefined && opened.length < 4) objects.push(answer.slice(start, index + 1))
+  }
+  const candidates = objects.filter((object) => object.includes('"intents"')).slice(-maxTries)
+  return Option.firstSomeOf(candidates.toReversed().map((object) => decodeSaid(object)))
 }
 
-/** `key` may be echoed anywhere, and must not reach the trace as a target. */
+/** A target that is not of the window or the settings is the model's own text, and is passed on as one that is invalid. */
 export const answerOf = (
   { choices: [{ finish_reason, message }] }: Completion,
   { events }: StructuredContext,
-  key: string
+  fileSets: ReadonlyArray<string>
 ): Answer | BackendFailure => {
   if (message.refusal || finish_reason === "content_filter") return "declined"
+  if (finish_reason === "length") return "truncated"
+  if (finish_reason === "insufficient_system_resource") return "unavailable"
   const content =
     typeof message.content === "string" ? message.content : (message.content ?? []).map(({ text }) => text).join("")
-  if (finish_reason === "length") return "truncated"
+  const apps = events.flatMap((event): ReadonlyArray<string> | string => appOf(event) ?? [])
+  const targets = new Set([null, "self", ...apps.map((app) => `pkg:${app}`), ...fileSets.map((name) => `set:${name}`)])
   return Option.match(saidIn(content), {
     onNone: () => "nonsense" as const,
     onSome: ({ intents }) => ({
       intents: intents.map(({ app, reason, suggested_actions, ...intent }) => ({
         ...intent,
-        app: events.some((event) => "app" in event && event.app === app) ? (app ?? null) : null,
+        app: apps.find((known) => known === app) ?? null,
         reasons: ModelReason.literals.filter((known) => known === reason),
         suggested_actions: suggested_actions.map(({ action_type, target = null, urgency }) => ({
           action_type,
-          target: key !== "" && target?.includes(key) ? "" : target,
+          target: targets.has(target) ? target : "",
           urgency
         }))
       }))

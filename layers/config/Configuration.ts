@@ -51,6 +51,10 @@ export const pathOf = (
   )
 }
 
+/** The parser quotes a value that it cannot read, which may be a key. */
+const withoutValue = (message: string): string =>
+  message.replace(/(?:Invalid (?:value|date-time)|Integer out of range) '.*'/s, "an invalid value (text needs quotes)")
+
 const read = Effect.fnUntraced(function* (path: string) {
   const fs = yield* FileSystem.FileSystem
   const cannot = (why: string): SettingsError => new SettingsError({ message: `Cannot read ${path}: ${why}` })
@@ -64,7 +68,7 @@ const read = Effect.fnUntraced(function* (path: string) {
   const text = new TextDecoder().decode(bytes)
   if (text.includes("\0")) return yield* cannot("it is not UTF-8 text")
   return yield* Effect.mapError(Effect.fromResult(Toml.parse(text)), ({ message }) =>
-    cannot(`it is not TOML: ${message}`)
+    cannot(`it is not TOML: ${withoutValue(message)}`)
   )
 })
 

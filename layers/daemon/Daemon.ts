@@ -80,8 +80,10 @@ const make: (
   function* (config, sources) {
     const started_ms = yield* Clock.currentTimeMillis
     let isPaused = yield* Switches.isOn("paused")
+    const pause = { isPaused: (): boolean => isPaused }
     let tombstones = yield* Forget.tombstones
-    const cloud = yield* OpenAiCompatible.make(() => config.cloud_llm).pipe(
+    const cloud = yield* OpenAiCompatible.make(() => config).pipe(
+      Effect.provideService(Pause, pause),
       Effect.provideContext(yield* Layer.build(NodeHttpClient.layerNodeHttp)),
       Effect.provideService(SpendingBook, yield* Spendings.book)
     )
@@ -91,7 +93,7 @@ const make: (
         Complaints.layer,
         Layer.succeed(CloudLlm, cloud),
         Layer.succeed(Settings, config),
-        Layer.succeed(Pause, { isPaused: () => isPaused })
+        Layer.succeed(Pause, pause)
       ]),
       Layer.build
     )
@@ -128,7 +130,8 @@ const make: (
     const ageing = Effect.suspend(() => States.ageing(config.store.max_age_days * Scores.dayMs)).pipe(
       Effect.flatMap((work) => (work ? live.aside(inContext(work)) : Effect.void)),
       Effect.ignore,
-      Effect.repeat(Schedule.spaced(ageingMs))
+      Effect.andThen(Effect.delay(unfinished, ageingMs)),
+      Effect.forever
     )
 
     const status = Effect.gen(function* () {

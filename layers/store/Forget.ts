@@ -8,7 +8,7 @@ import type { Fragment } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import type { Forgotten, Selection } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
-import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import { appOf, type SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
 import { Step } from "../../src/device/Step.ts"
@@ -76,7 +76,7 @@ const relearn = Effect.fnUntraced(function* (device: DeviceState.DeviceState, st
         event
       }))
       step.apply({ device, nowMs: null, outbox: Recovery.nowhere }, { _tag: "Learn", arrivals })
-      for (const event of events) apps.add(Forgetting.appOf(event))
+      for (const event of events) apps.add(appOf(event))
     })
   )
   return apps

@@ -15,6 +15,7 @@ import * as OtlpTracer from "effect/observability/OtlpTracer"
 import * as References from "effect/References"
 import * as Tracer from "effect/Tracer"
 import { SettingsError } from "../../src/Settings.ts"
+import { Exported } from "../../src/telemetry/Metrics.ts"
 import { Tracing } from "../../src/telemetry/Spans.ts"
 
 const signals = { TRACES: OtlpTracer, METRICS: OtlpMetrics, LOGS: OtlpLogger }
@@ -29,18 +30,19 @@ const firingsPerSec = 20
 const flushMs = 600
 const exportTimeoutMs = 10_000
 
-/** The exporters retry and drop for themselves. This bounds each request, and says once that the collector is gone. */
+/** The exporters retry and drop for themselves. This bounds each request, and says once for each signal that the collector is gone. */
 const client = (timeoutMs: number): Layer.Layer<HttpClient.HttpClient> =>
   Effect.gen(function* () {
     const logging = yield* Effect.context<never>()
-    let wasReached = true
-    const tell = (isReached: boolean, why?: string): Effect.Effect<void> =>
+    const failing = new Set<string>()
+    const tell = (url: string, isReached: boolean, why: string): Effect.Effect<void> =>
       Effect.suspend(() => {
-        if (isReached === wasReached) return Effect.void
-        wasReached = isReached
+        if (isReached !== failing.has(url)) return Effect.void
+        if (!failing.delete(url)) failing.add(url)
+        const path = new URL(url).pathname
         return isReached
-          ? Effect.logInfo("Telemetry is exported again")
-          : Effect.logWarning(`Telemetry is being dropped: the collector ${why}`)
+          ? Effect.logInfo(`Telemetry for ${path} is exported again`)
+          : Effect.logWarning(`Telemetry for ${path} is being dropped: the collector ${why}`)
       }).pipe(Effect.provideContext(logging), Effect.provideService(References.MinimumLogLevel, "Info"))
     return HttpClient.transform(yield* HttpClient.HttpClient, (response, request) =>
       response.pipe(
@@ -51,8 +53,8 @@ const client = (timeoutMs: number): Layer.Layer<HttpClient.HttpClient> =>
               new HttpClientError.HttpClientError({ reason: new HttpClientError.TransportError({ request }) })
             )
         }),
-        Effect.tap(({ status }) => tell(status < 300, `answers HTTP ${status}`)),
-        Effect.tapError(() => tell(false, "does not answer"))
+        Effect.tap(({ status }) => tell(request.url, status < 300, `answers HTTP ${status}`)),
+        Effect.tapError(() => tell(request.url, false, "does not answer"))
       )
     )
   }).pipe(Layer.effect(HttpClient.HttpClient), Layer.provide(NodeHttpClient.layerNodeHttp))
@@ -89,7 +91,7 @@ export const layer = (env: Readonly<Record<string, string>>, version: string): L
       tracer && tracer !== Tracer.nativeTracer
         ? { tracer, firingsPerSec: env.OTEL_TRACES_SAMPLER ? Infinity : firingsPerSec }
         : null
-    return Context.add(Context.pick(Logger.CurrentLoggers)(built), Tracing, tracing)
+    return Context.pick(Logger.CurrentLoggers)(built).pipe(Context.add(Tracing, tracing), Context.add(Exported, true))
   }).pipe(
     Effect.catchDefect((defect) =>
       Effect.fail(

@@ -169,7 +169,7 @@ export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Rou
         const held = holdNow(turn, context, hold)
         const routing = route(context, device, held)
         const firing = { context, reason: routing.reason, hold: held }
-        outbox.spans?.fired(context, routing.entry)
+        outbox.spans?.fired(context, routing, settings.telemetry.app_names)
         const answer = chain.decide(routing, {
           context,
           device,

@@ -9,7 +9,7 @@ import type { Reason } from "../habits/Signals.ts"
 
 export const routeReasons: Readonly<Record<RouteReason, string>> = {
   early_firing: "fired early, without waiting for the window",
-  recovered: "cut off by a stop or a crash",
+  recovered: "cut off by a stop, a crash or a forget",
   paused: "kept from the cloud: dipecs was paused",
   stale: "worth a cloud model, but too long ago to act on",
   router_failed: "the router failed",
@@ -35,7 +35,7 @@ export const denials: Readonly<Record<DenialReason, string>> = {
   action_above_capability: "not an action that its backend may propose",
   superseded: "a newer trigger came in the same batch",
   stale: "its trigger was too long ago, or its clock is off",
-  recovered: "it was cut off by a stop or a crash",
+  recovered: "it was cut off by a stop, a crash or a forget",
   paused: "dipecs was paused",
   blocked_action: "the settings block this action",
   unknown_target: "the device has not shown this target",
@@ -115,6 +115,7 @@ export const backendFailures: Readonly<Record<BackendFailure, string>> = {
   unauthorized: "it refused the key",
   out_of_credit: "the account was out of credit",
   budget_spent: "the hour's budget was spent",
+  withdrawn: "a pause or new settings kept the window from it",
   other_dialect: "it wanted the request in another form",
   rejected: "it rejected the request",
   declined: "it declined to answer",
@@ -130,7 +131,7 @@ export const actionFailures: Readonly<Record<ActionFailure, string>> = {
   failed: "the executor reported a failure",
   defect: "the executor crashed",
   timeout: "it took too long",
-  cancelled: "it was cut off by a stop or a crash",
+  cancelled: "it was cut off by a stop, a crash or a forget",
   not_recorded: "it could not be put on record first, so it was not started"
 }
 

@@ -51,7 +51,7 @@ export interface Live {
   /** A person's answer on an action that is `AwaitingApproval`. It does nothing to any other. */
   readonly review: (device: DeviceId, actionId: string, approved: boolean) => Effect.Effect<void, KeeperError>
   /**
-   * Runs work that changes what the keeper holds. First windows are closed, requests for approval
+   * Runs work that changes what the keeper holds. First slow work is cut off, requests for approval
    * expire and all is kept; batches wait meanwhile, and devices are loaded anew afterwards.
    */
   readonly aside: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E | KeeperError>
@@ -185,13 +185,14 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
       Effect.sync(() => residents.all.forEach((device) => isAtRest(device) || round.apply(device, input)))
     ).pipe(Effect.ignore, Effect.andThen(FiberSet.awaitEmpty(inFlight)))
 
-  // When the scope closes, nobody waits for slow work: it is cut off, and the devices are brought to rest as after a crash.
+  /** Waits for no slow work, and brings the devices to rest as after a crash: nothing acts, and nothing goes to the cloud. */
+  const cutOff = Effect.andThen(FiberSet.clear(inFlight), sendToBusy({ _tag: "Resume" }))
+
   yield* Effect.addFinalizer(() =>
     Effect.gen(function* () {
       isFinishing = true
       yield* Queue.shutdown(decisions)
-      yield* FiberSet.clear(inFlight)
-      yield* sendToBusy({ _tag: "Resume" })
+      yield* cutOff
     })
   )
   yield* guarded(() => keeper.unfinished).pipe(
@@ -214,8 +215,8 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     review: (id, action_id, approved) => isOpen.whenOpen(send(id, { _tag: "Reviewed", action_id, approved })),
     aside: (work) =>
       isOpen.close.pipe(
-        // Twice, because a window that closes may ask for approval.
-        Effect.andThen(sendToBusy(endOfTime)),
+        Effect.andThen(Effect.ignore(onceKept(() => Effect.void))),
+        Effect.andThen(cutOff),
         Effect.andThen(sendToBusy(endOfTime)),
         Effect.andThen(onceKept(() => Effect.void)),
         Effect.andThen(Effect.ensuring(work, residents.clear)),

@@ -1,9 +1,12 @@
 /** The pipeline's metrics. Every label is a closed enum, so none names an app or a device, and their number is bounded. */
-import type * as Context from "effect/Context"
+import * as Context from "effect/Context"
 import * as Metric from "effect/Metric"
 import type { Counts, Status } from "../../schema/Daemon.ts"
 import type { Decision, TraceRecord } from "../../schema/Trace.ts"
 import type { Outcome } from "../habits/Score.ts"
+
+/** Whether metrics are exported. A live run counts anyway, and a replay only then or when it is traced. */
+export const Exported = Context.Reference<boolean>("dipecs/Metrics/Exported", { defaultValue: () => false })
 
 type Registry = Context.Context<never>
 type Update = (registry: Registry, value: number, ...labels: ReadonlyArray<string>) => void

@@ -10,11 +10,11 @@ import * as Option from "effect/Option"
 import * as References from "effect/References"
 import * as Tracer from "effect/Tracer"
 import type { ActionRecord } from "../../schema/Action.ts"
-import type { Attempt, DecisionRoute } from "../../schema/Route.ts"
+import type { Attempt } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { Decision, TraceRecord } from "../../schema/Trace.ts"
 import type { Batch } from "../ingress/Intake.ts"
-import { Settings } from "../Settings.ts"
+import type { Routing } from "../router/Router.ts"
 
 /** Without this, the program's own tracer gets every firing, and with Effect's default one nothing is traced. */
 export const Tracing = Context.Reference<{ readonly tracer: Tracer.Tracer; readonly firingsPerSec: number } | null>(
@@ -73,12 +73,11 @@ export class Spans {
   #paidUntil = 0
   readonly #tracing: NonNullable<(typeof Tracing)["Service"]>
   readonly #clock: Clock.Clock
-  readonly #namesApps: boolean
+  #namesApps = false
 
-  constructor(tracing: NonNullable<(typeof Tracing)["Service"]>, clock: Clock.Clock, namesApps: boolean) {
+  constructor(tracing: NonNullable<(typeof Tracing)["Service"]>, clock: Clock.Clock) {
     this.#tracing = tracing
     this.#clock = clock
-    this.#namesApps = namesApps
   }
 
   /** Lets a window's final firing link to the batch that has just added to it. */
@@ -87,12 +86,13 @@ export class Spans {
     if (this.cause?.link && links.size < maxLinks) this.#links.set(windowId, links.add(this.cause.link))
   }
 
-  fired(context: StructuredContext, entry: DecisionRoute): void {
+  fired(context: StructuredContext, { entry, mayEscalate }: Routing, namesApps: boolean): void {
+    this.#namesApps = namesApps
     const { at_ms, trigger, window_id } = context
-    const linked =
-      trigger === null ? [...(this.#links.get(window_id) ?? [])] : this.cause?.link ? [this.cause.link] : []
-    if (trigger === null && linked.length > 0) this.#links.delete(window_id)
-    if (entry !== "CloudLlm" && !this.#isWithinRate()) return
+    const earlier = (trigger === null && this.#links.get(window_id)) || []
+    const linked = [...new Set([...earlier, ...(this.cause?.link ? [this.cause.link] : [])])]
+    if (trigger === null) this.#links.delete(window_id)
+    if (entry !== "CloudLlm" && !mayEscalate && !this.#isWithinRate()) return
     const fired = this.#clock.currentTimeNanosUnsafe()
     const read = trigger === null ? undefined : this.cause?.read
     const waited = read ? read.startNs - millis(at_ms) : -1n
@@ -232,5 +232,5 @@ export const make: Effect.Effect<Spans | undefined> = Effect.gen(function* () {
   const tracer = yield* Tracer.Tracer
   const hasOwn = tracer !== Tracer.nativeTracer && (yield* References.TracerEnabled)
   const tracing = (yield* Tracing) ?? (hasOwn ? { tracer, firingsPerSec: Infinity } : null)
-  return tracing ? new Spans(tracing, yield* Clock.Clock, (yield* Settings).telemetry.app_names) : undefined
+  return tracing ? new Spans(tracing, yield* Clock.Clock) : undefined
 })

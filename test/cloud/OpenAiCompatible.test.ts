@@ -77,6 +77,8 @@ it.each([
   ["in a fence", completion(`Here you are:\n\`\`\`json\n${good}\n\`\`\`\nAnything {else}?`), "answered"],
   ["after reasoning", completion(`<think>Perhaps {"intents": 3}?</think>\n${good}`), "answered"],
   ["after prose with braces", completion(`Given {events}, I say ${good}`), "answered"],
+  ["before prose with a brace", completion(`${good} Use {this} well }`), "answered"],
+  ["that is a draft in unclosed reasoning", completion(`<think>${good}`), "nonsense"],
   ["in parts", completion([{ type: "text", text: good }]), "answered"],
   ["that is empty", completion(""), "nonsense"],
   ["that is a page", status(200, "<html>"), "nonsense"],
@@ -97,7 +99,7 @@ it("lets no free text through, nor the key as a target", async () => {
   )
   Object.assign(said.intents[0], { app: "Prose", reason: "some_prose" })
   const { trace } = await ask(completion(JSON.stringify(said)))
-  expect(fates(trace)).toEqual(["invalid_target", "invalid_target", "unknown_target"])
+  expect(fates(trace)).toEqual(["invalid_target", "invalid_target", "invalid_target"])
   expect(JSON.stringify(finals(trace)[0].intents)).not.toMatch(/prose/i)
 })
 
@@ -119,6 +121,16 @@ it.each([
 
 it.each([
   ["a bad key", status(401, `Incorrect API key: ${key}`), ["unauthorized", "cloud_refused"], 1],
+  ["a bad key told with 400", status(400, "API key not valid"), ["unauthorized", "cloud_refused"], 1],
+  [
+    "a 429 whose body is cut off",
+    (_, response) =>
+      response
+        .writeHead(429, { "retry-after": "600", "content-length": "99" })
+        .write("x", () => setTimeout(() => response.destroy(), 50)),
+    ["rate_limited", "cloud_backing_off"],
+    0
+  ],
   ["no credit", status(429, '{"error":{"code":"insufficient_quota"}}'), ["out_of_credit", "cloud_refused"], 1],
   ["a long Retry-After", status(429, "", { "retry-after": "120" }), ["rate_limited", "cloud_backing_off"], 0],
   [
@@ -130,6 +142,25 @@ it.each([
 ])("asks no more after %s", async (_, answer, expected, complaints) => {
   const { logs, requests, told } = await ask(answer, windows(2))
   expect([told, requests.length, logs.length]).toEqual([expected, 1, complaints])
+})
+
+it("keeps to the schema after a refusal that another form did not cure", async () => {
+  const { bodies } = await ask(
+    (...call) => (call[2] <= 2 ? status(400, "data_inspection_failed") : completion(good))(...call),
+    windows(2)
+  )
+  expect(bodies.map(({ response_format }) => response_format.type)).toEqual([
+    "json_schema",
+    "json_object",
+    "json_schema"
+  ])
+})
+
+it("spends no tokens on lost connections", async () => {
+  const { told } = await ask((...call) => (call[2] <= 3 ? call[1].destroy() : completion(good)(...call)), windows(2), {
+    tokens_per_hour: 6000
+  })
+  expect(told[1]).toBe("answered")
 })
 
 it("waits out a short Retry-After", async () => {

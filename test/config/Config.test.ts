@@ -56,6 +56,7 @@ it.each([
   ['private_apps = ["my app"]', {}, /Invalid setting private_apps from .*toml: .*an app id/],
   ["[file_sets.maps]\napps = []", {}, /Invalid setting file_sets.maps.paths/],
   ["window_secs = = 1", {}, /not TOML: .*line 1/],
+  ["[cloud_llm]\napi_key = sk-hush", {}, /^(?!.*hush).*text needs quotes.*line 2/],
   ['sources = ["htp"]', {}, /"htp" is no source/],
   ["", { DIPECS_WINDOW_SECS: "0" }, /Invalid setting window_secs from DIPECS_WINDOW_SECS: .*0\.1/],
   ["", { DIPECS_API_TOKEN: "two words" }, /^(?!.*two words).*api_token/],

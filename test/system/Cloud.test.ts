@@ -45,12 +45,7 @@ it.each([
   ["garbage", status(200, "\0\u00ff{{"), "nonsense,LocalEvaluator", []],
   ["with 100 MB", hundredMegabytes, "nonsense,LocalEvaluator", []],
   ["with 1,000 actions", completion(thousand), "nonsense,LocalEvaluator", []],
-  [
-    "with Low risk for a URL and another app's data",
-    completion(sly),
-    "CloudLlm",
-    ["invalid_target", "unknown_target", "unknown_target", "invalid_target"]
-  ]
+  ["with Low risk for a URL and another app's data", completion(sly), "CloudLlm", Array(4).fill("invalid_target")]
 ])("decides every window when the model answers %s", async (how, answer, attempts, fates) => {
   const [user, model] = [home(), await serve(answer)]
   const daemon = await user.start(["http"], cloudAt(model, quick))
@@ -123,4 +118,31 @@ it("asks the model in a replay only with --cloud", async () => {
     const [report] = await Promise.all([text(child.stdout), once(child, "close")])
     expect([model.requests.length, /CloudLlm/.test(report)]).toEqual([flags.length, flags.length === 1])
   }
+})
+
+it("sends no open window because of a forget, which waits for no model", async () => {
+  const [user, model] = [home(), await serve(() => {})]
+  const daemon = await user.start(
+    ["http"],
+    cloudAt(model, { DIPECS_CLOUD_LLM_DEADLINE_SECS: "60", DIPECS_WINDOW_SECS: "25" })
+  )
+  const now = Date.now()
+  await upload(
+    daemon,
+    "phone",
+    Rows.notification(now - 30_000, "chat", complex),
+    Rows.notification(now, "diary", complex)
+  )
+  await until(() => model.requests.length)
+  await daemon.call("/v1/forget", { body: '{"app":"diary"}', headers: { "content-type": "application/json" } })
+  expect([model.requests.length, (await finalOf(daemon, "phone")).route_reason]).toEqual([1, "recovered"])
+})
+
+it("does not retry once it is paused", async () => {
+  const model = await serve(status(429, "", { "retry-after": "2" }))
+  const daemon = await home().start(["http"], cloudAt(model, { DIPECS_WINDOW_SECS: "0.2" }))
+  const deciding = ask(daemon, "phone")
+  await until(() => model.requests.length)
+  await daemon.call("/v1/pause", { method: "POST" })
+  expect([story(await deciding), model.requests.length]).toEqual(["rate_limited,withdrawn,LocalEvaluator", 1])
 })

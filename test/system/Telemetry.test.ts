@@ -16,15 +16,15 @@ const personalRows = (now) => [
     text: marker,
     className: marker,
     deviceContext: { timezone: marker },
-    ...Rows.of("AppTransition", now, { package_name: "chat", activity_class: marker, transition: "Foreground" })
+    ...Rows.of("AppTransition", now, { package_name: "messenger", activity_class: marker, transition: "Foreground" })
   },
-  Rows.notification(now, "chat", `${complex} ${marker}`, {
+  Rows.notification(now, "messenger", `${complex} ${marker}`, {
     raw_title: marker,
     channel_id: marker,
     group_key: marker,
     category: marker
   }),
-  Rows.of("NotificationInteraction", now, { package_name: "chat", notification_key: marker, action: marker }),
+  Rows.of("NotificationInteraction", now, { package_name: "messenger", notification_key: marker, action: marker }),
   Rows.of("FileSystemAccess", now, {
     pid: 1,
     uid: 1,
@@ -84,7 +84,7 @@ it.each(["http/json", "http/protobuf"])(
     expect(
       [exported, metrics, daemon.log, user.storedBytes(), ...model.requests.map((request) => request.text)].join()
     ).not.toMatch(new RegExp(`${marker}|${key}`, "i"))
-    expect((exported + metrics).replaceAll(/chat tiny|"chat"|\x04chat/g, "")).not.toContain("chat")
+    expect(exported + metrics).not.toContain("messenger")
     if (protocol !== "http/json") return
 
     const spans = collector.requests
@@ -124,7 +124,9 @@ it.each([
     OTEL_BSP_SCHEDULE_DELAY: "50"
   })
   expect([final.route, collector.requests.length > 0]).toEqual(["CloudLlm", true])
-  expect(daemon.log.match(/WARN (?!http line)/g)?.length ?? 0).toBeLessThanOrEqual(1)
+  expect(daemon.log.match(/WARN (?!http line|local-1)/g)?.length ?? 0).toBeLessThanOrEqual(
+    ["traces", "metrics", "logs"].length
+  )
 })
 
 it("obeys the sampler, and names a variable that it cannot use", async () => {
