@@ -76,7 +76,7 @@ it("takes the phone app's uploads, which overlap", async () => {
     skipped: 1,
     errors: [{ line: 100 }]
   })
-  expect((await daemon.call("/v1/traces?device=pixel")).body.records).toHaveLength(1)
+  expect((await daemon.call("/v1/traces?device=pixel&type=decision")).body.records).toHaveLength(1)
 })
 
 it("takes a large upload once, however often it is retried and whatever comes between", async () => {
