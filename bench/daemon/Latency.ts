@@ -23,6 +23,7 @@ const load = async (daemon: DaemonProcess, send: (line: string) => unknown): Pro
   const random = seeded(7)
   const sent = new Map<string, number>()
   const latencies: Array<number> = []
+  const sending: Array<unknown> = []
   await daemon.listen(({ actions, decided_at_ms, device_id, firing }) => {
     const sentMs = sent.get(`${device_id} ${decided_at_ms}`)
     if (firing === "early" && sentMs && actions.some(({ state }) => state === "Completed"))
@@ -37,9 +38,11 @@ const load = async (daemon: DaemonProcess, send: (line: string) => unknown): Pro
     const isSwitch = (turn + count) % 2 === 0
     const app = `org.example.app${random() < 0.2 ? 3 + Math.floor(random() * 30) : (turn >> 1) % 3}`
     if (isSwitch && dueMs - start > warmUpMs) sent.set(`${device} ${atMs}`, performance.now())
-    send(`${Recording.envelope(device, isSwitch ? Rows.foreground(atMs, app) : Rows.system(atMs), count)}\n`)
+    sending.push(
+      send(`${Recording.envelope(device, isSwitch ? Rows.foreground(atMs, app) : Rows.system(atMs), count)}\n`)
+    )
   }
-  await setTimeout(500)
+  await Promise.all([...sending, setTimeout(500)])
   return latencies.sort((a, b) => a - b)
 }
 

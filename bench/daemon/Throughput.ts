@@ -29,11 +29,16 @@ const streamed =
 const uploads =
   (size: number): Sender =>
   (lines, daemon) => {
-    const shareOf = (line: string, index: number): number =>
-      Number(/"phone(\d+)"/.exec(line)?.[1] ?? Math.floor((index * phones) / rows)) % phones
-    const shares = Array.from({ length: phones }, (_, phone) =>
+    // Each device uploads its own rows, one upload after another. A backlog is cut among eight.
+    const deviceOf = (line: string, index: number): string =>
+      /"phone\d+"/.exec(line)?.[0] ?? `${Math.floor((index * phones) / rows)}`
+    const byDevice = Arr.groupBy(
+      lines.map((line, index) => ({ line, device: deviceOf(line, index) })),
+      ({ device }) => device
+    )
+    const shares = Object.values(byDevice).map((own) =>
       Arr.chunksOf(
-        lines.filter((line, index) => shareOf(line, index) === phone),
+        own.map(({ line }) => line),
         size
       ).map(bytes)
     )
@@ -57,7 +62,7 @@ const ways: ReadonlyArray<readonly [name: string, source: string, sender: Sender
   ["stdin", "stdin", streamed(({ child }) => child.stdin)],
   ["socket", "socket:in", streamed((_, home) => connect(join(home, "in")))],
   ["http, 100 rows an upload", "http", uploads(100)],
-  ["http, 5,000 rows an upload", "http", uploads(5000)]
+  ["http, 2,000 rows an upload", "http", uploads(2000)]
 ]
 
 /** `live` is 100 devices that together send 20,000 events a second. The others are one person's backlog, with a decision for nearly every event. */

@@ -90,7 +90,9 @@ const listen = (port: number): Effect.Effect<HttpServer.HttpServer["Service"], L
     const server = createServer({
       headersTimeout: 10_000,
       requestTimeout: 3_700_000,
-      connectionsCheckingInterval: 10_000
+      connectionsCheckingInterval: 10_000,
+      // Longer than clients and proxies keep an idle connection, so that none is closed just as it is used again.
+      keepAliveTimeout: 75_000
     })
     server.maxConnections = maxConnections
     const listening = yield* NodeHttpServer.make(() => server, { host, port, gracefulShutdownTimeout: 200 })
