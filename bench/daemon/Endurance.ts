@@ -27,15 +27,18 @@ export async function* idle(): AsyncGenerator<Figure> {
   )
 }
 
-/** The store fills to its default limit on the way, which holds over a million decisions. */
+/** The store fills to its limit on the way, which here is raised to hold a million decisions. */
 export async function* long(): AsyncGenerator<Figure> {
-  yield* await withDaemon(["stdin"], {}, async (daemon, home) => {
+  yield* await withDaemon(["stdin"], { DIPECS_STORE_MAX_MB: "1400" }, async (daemon, home) => {
     const figures: Array<Figure> = []
     let count = 0
     for (const line of Recording.lines("sparse", events)) {
       if (!daemon.child.stdin.write(`${line}\n`)) await once(daemon.child.stdin, "drain")
       if ([0.1, 0.5, 1].includes(++count / events))
-        figures.push([`memory after ${count} events`, residentMb(daemon), "MB"])
+        figures.push(
+          [`memory after ${count} events`, residentMb(daemon), "MB"],
+          [`store after ${count} events`, (await daemon.status()).store.bytes / 2 ** 20, "MB"]
+        )
     }
     await daemon.accepted(events)
     await setTimeout(15_000)

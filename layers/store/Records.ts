@@ -166,9 +166,11 @@ export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError
     const oldestMs = (yield* Clock.currentTimeMillis) - max_age_days * 86_400_000
     yield* sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`
     while (true) {
-      const isTooLarge = (yield* space.bytes) > max_mb * 2 ** 20
+      const excess = (yield* space.bytes) - max_mb * 2 ** 20
+      // Steps alternate with commits, so under load they must be the larger of the two.
+      const [isTooLarge, step] = [excess > 0, Math.min(Math.max(Math.floor(excess / 4096), 500), 8000)]
       const deleted = yield* sql`
-        DELETE FROM records WHERE seq IN (SELECT seq FROM records ORDER BY seq LIMIT 500)
+        DELETE FROM records WHERE seq IN (SELECT seq FROM records ORDER BY seq LIMIT ${step})
           AND ${isTooLarge ? sql`seq <= (SELECT max(seq) FROM records) - 500` : sql`stored_ms < ${oldestMs}`} RETURNING seq`
       if (deleted.length === 0) return
       yield* Effect.yieldNow

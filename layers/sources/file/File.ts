@@ -14,7 +14,7 @@ import * as Rotation from "./Rotation.ts"
 const usualRowBytes = 320
 
 /** For what sends no notice: a network file system, a folder that is not there yet, a file that was moved away. */
-const pollMs = 1000
+const pollMs = 2000
 
 const attempt = <A>(work: () => A): Effect.Effect<A, SourceError> => Effect.try({ try: work, catch: failure })
 
