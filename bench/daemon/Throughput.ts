@@ -84,7 +84,11 @@ export async function* telemetry(): AsyncGenerator<Figure> {
   const time = (env: NodeJS.ProcessEnv): Promise<number> =>
     withDaemon(["stdin"], env, (daemon) => seconds(() => Promise.all([daemon.child.stdin.end(all), daemon.exited])))
   const ratios: Array<number> = []
-  while (ratios.length < 5) ratios.push((await time(on)) / (await time({})))
+  // The order changes each time, so that a machine that warms up or slows down favours neither.
+  while (ratios.length < 7)
+    ratios.push(
+      ratios.length % 2 === 0 ? (await time(on)) / (await time({})) : (1 / (await time({}))) * (await time(on))
+    )
   yield ["default sampling", median(ratios), "times as long"]
   collector.close()
 }

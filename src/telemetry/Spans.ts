@@ -89,10 +89,10 @@ export class Spans {
   fired(context: StructuredContext, { entry, mayEscalate }: Routing, namesApps: boolean): void {
     this.#namesApps = namesApps
     const { at_ms, trigger, window_id } = context
-    const earlier = (trigger === null && this.#links.get(window_id)) || []
-    const linked = [...new Set([...earlier, ...(this.cause?.link ? [this.cause.link] : [])])]
-    if (trigger === null) this.#links.delete(window_id)
+    const earlier = trigger === null && this.#links.size > 0 ? this.#links.get(window_id) : undefined
+    if (earlier) this.#links.delete(window_id)
     if (entry !== "CloudLlm" && !mayEscalate && !this.#isWithinRate()) return
+    const linked = [...new Set([...(earlier ?? []), ...(this.cause?.link ? [this.cause.link] : [])])]
     const fired = this.#clock.currentTimeNanosUnsafe()
     const read = trigger === null ? undefined : this.cause?.read
     const waited = read ? read.startNs - millis(at_ms) : -1n
