@@ -35,3 +35,7 @@ export const Percent = Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0), Sch
 
 /** Minutes east of UTC. */
 export const UtcOffset = Schema.Int.check(Schema.isBetween({ minimum: -1440, maximum: 1440 }))
+
+/** Null or absent. */
+export const maybe = <S extends Schema.Constraint>(schema: S): Schema.optional<Schema.NullOr<S>> =>
+  Schema.optional(Schema.NullOr(schema))

@@ -6,7 +6,7 @@
  */
 import * as Schema from "effect/Schema"
 import * as SchemaTransformation from "effect/SchemaTransformation"
-import { AppId, Count, Percent, Timestamp } from "./Primitives.ts"
+import { AppId, Count, maybe, Percent, Timestamp } from "./Primitives.ts"
 import * as Vocabulary from "./Vocabulary.ts"
 
 /** Reads an enum in any letter case and by its older names. Any other word is `Unknown`, or invalid if there is no such member. */
@@ -21,10 +21,6 @@ export const spelled = <const Words extends ReadonlyArray<string>>(
     Schema.decodeTo(words, SchemaTransformation.transform<Words[number], string>({ decode, encode: (word) => word }))
   )
 }
-
-/** Null or absent. */
-export const maybe = <S extends Schema.Constraint>(schema: S): Schema.optional<Schema.NullOr<S>> =>
-  Schema.optional(Schema.NullOr(schema))
 
 const Hint = Schema.Struct({ length_chars: Count, script: spelled(Vocabulary.Script), is_emoji_only: Schema.Boolean })
 

@@ -1,7 +1,7 @@
 /** The two shapes of a collector's row. Each wraps one raw event, which is decoded by its variant. */
 import * as Schema from "effect/Schema"
-import { ClaimedDeviceId, Timestamp } from "./Primitives.ts"
-import { maybe, spelled } from "./RawEvent.ts"
+import { ClaimedDeviceId, maybe, Timestamp } from "./Primitives.ts"
+import { spelled } from "./RawEvent.ts"
 import { SourceTier } from "./Vocabulary.ts"
 
 export const collectorVersion = "dipecs.collector.v1"

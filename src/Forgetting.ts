@@ -1,9 +1,9 @@
 /** What forgetting does to decisions and to a device's state, and how forgotten events are known when they come again. */
-import * as Schema from "effect/Schema"
 import type { Selection } from "../schema/Daemon.ts"
-import { type AppId, Count, type DeviceId } from "../schema/Primitives.ts"
+import type { AppId, DeviceId } from "../schema/Primitives.ts"
 import { appOf, type Arrival, type SanitizedEvent } from "../schema/SanitizedEvent.ts"
 import type { Decision } from "../schema/Trace.ts"
+import { outcomeOf } from "./actions/Unsettled.ts"
 import { elapsedAt } from "./device/Conditions.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
 import { digest } from "./device/RecentRows.ts"
@@ -13,13 +13,12 @@ import * as PolicyMemory from "./policy/PolicyMemory.ts"
 import { summarize } from "./Windows.ts"
 
 /** A selection with digests in place of its names, which is all that stays of it. */
-export const Tombstone = Schema.Struct({
-  device: Schema.NullOr(Count),
-  app: Schema.NullOr(Count),
-  since_ms: Count,
-  until_ms: Count
-})
-export type Tombstone = typeof Tombstone.Type
+export interface Tombstone {
+  readonly device: number | null
+  readonly app: number | null
+  readonly since_ms: number
+  readonly until_ms: number
+}
 
 export const tombstone = ({ app, device, since_ms = 0, until_ms = Number.MAX_SAFE_INTEGER }: Selection): Tombstone => ({
   device: digest(device ?? ""),
@@ -28,7 +27,7 @@ export const tombstone = ({ app, device, since_ms = 0, until_ms = Number.MAX_SAF
   until_ms
 })
 
-export const spans = ({ since_ms, until_ms }: Tombstone, atMs: number): boolean => atMs >= since_ms && atMs < until_ms
+const spans = ({ since_ms, until_ms }: Tombstone, atMs: number): boolean => atMs >= since_ms && atMs < until_ms
 
 export const covers = (stone: Tombstone, device: DeviceId, event: SanitizedEvent): boolean =>
   spans(stone, event.timestamp_ms) &&
@@ -44,13 +43,12 @@ const withoutMentions = (decision: Decision, isGone: (app: string) => boolean): 
     .map((action) => ({ ...action, intent: intents.findIndex((intent) => intent === decision.intents[action.intent]) }))
     .filter(({ intent, target }) => intent !== -1 && !(target?.startsWith("pkg:") && isGone(target.slice(4))))
   const forecast = decision.forecast?.filter(({ app }) => !isGone(app))
-  const isEffective = actions.some(({ action_type, state }) => state === "Completed" && action_type !== "NoOp")
   return {
     ...decision,
     forecast: forecast?.length ? forecast : undefined,
     intents,
     actions,
-    outcome: isEffective ? "effective" : "no_effective_action"
+    outcome: outcomeOf(actions)
   }
 }
 

@@ -2,7 +2,8 @@
 import type { Source } from "../../layers/sources/Source.ts"
 import manifest from "../../package.json" with { type: "json" }
 import type { Config } from "../../schema/Config.ts"
-import { labelled, number, some, under } from "./Text.ts"
+import { under } from "../../src/explain/Words.ts"
+import { labelled, number, some } from "./Text.ts"
 
 const deeds = {
   PreWarmProcess: "pre-warm",

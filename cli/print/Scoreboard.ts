@@ -50,16 +50,14 @@ export interface Evaluation extends Figures {
   readonly growth: ReadonlyArray<Period>
 }
 
-const percent = (part: number, whole: number): number => Math.round((1000 * part) / whole) / 10
-
 const figures = (switches: ReadonlyArray<number>): Figures => {
   const count = (mark: keyof typeof marks): number => {
     const bit = names.indexOf(mark)
     return switches.reduce((sum, bits) => sum + ((bits >> bit) & 1), 0)
   }
   const hits = (guess: "forecast" | "previous" | "mostUsed"): Hits => ({
-    hit_at_1: percent(count(`${guess}1`), switches.length),
-    hit_at_3: percent(count(`${guess}3`), switches.length)
+    hit_at_1: Score.percent(count(`${guess}1`), switches.length),
+    hit_at_3: Score.percent(count(`${guess}3`), switches.length)
   })
   const cold = count("cold")
   const prewarms = switches.reduce((sum, bits) => sum + (bits >> tests.length), 0)
@@ -68,7 +66,7 @@ const figures = (switches: ReadonlyArray<number>): Figures => {
     ...hits("forecast"),
     baselines: { previous_app: hits("previous"), most_used: hits("mostUsed") },
     cold_launches: cold,
-    covered: cold > 0 ? percent(count("covered"), cold) : null,
+    covered: cold > 0 ? Score.percent(count("covered"), cold) : null,
     prewarms,
     cost: cold > 0 ? Math.round((100 * prewarms) / cold) / 100 : null
   }

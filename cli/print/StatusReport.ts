@@ -1,6 +1,7 @@
 /** `dipecs status`, for a person. */
 import type { Accuracy, SourceStatus, Status } from "../../schema/Daemon.ts"
-import { labelled, moment, number, some, under } from "./Text.ts"
+import { under } from "../../src/explain/Words.ts"
+import { labelled, moment, number, some } from "./Text.ts"
 
 type Lines = Array<readonly [string, string]>
 

@@ -17,7 +17,3 @@ export const labelled = (lines: ReadonlyArray<readonly [string, string]>, indent
   const width = Math.max(...lines.map(([label]) => label.length))
   return lines.map(([label, text]) => `${indent}${label.padEnd(width)}  ${text}`).join("\n")
 }
-
-/** Several texts under one label. */
-export const under = (label: string, texts: ReadonlyArray<string>): Array<readonly [string, string]> =>
-  texts.map((text, index) => [index === 0 ? label : "", text])

@@ -2,26 +2,23 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ActionType, IntentType, RiskLevel, Urgency } from "../../schema/Intent.ts"
-import { Count, Probability } from "../../schema/Primitives.ts"
+import { Count, maybe, Probability } from "../../schema/Primitives.ts"
 import type { BackendFailure } from "../../schema/Route.ts"
 import { appOf } from "../../schema/SanitizedEvent.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { Answer } from "../../src/backends/Backend.ts"
 import { ModelReason } from "./Prompt.ts"
 
-const loose = <S extends Schema.Constraint>(schema: S): Schema.optional<Schema.NullOr<S>> =>
-  Schema.optional(Schema.NullOr(schema))
-
 const Text = Schema.Union([Schema.String, Schema.Array(Schema.Struct({ text: Schema.optional(Schema.String) }))])
 
 const Completion = Schema.Struct({
   choices: Schema.NonEmptyArray(
     Schema.Struct({
-      message: Schema.Struct({ content: loose(Text), refusal: loose(Schema.String) }),
-      finish_reason: loose(Schema.String)
+      message: Schema.Struct({ content: maybe(Text), refusal: maybe(Schema.String) }),
+      finish_reason: maybe(Schema.String)
     })
   ),
-  usage: loose(Schema.Struct({ prompt_tokens: loose(Count), completion_tokens: loose(Count) }))
+  usage: maybe(Schema.Struct({ prompt_tokens: maybe(Count), completion_tokens: maybe(Count) }))
 })
 type Completion = typeof Completion.Type
 
@@ -29,12 +26,12 @@ const Said = Schema.Struct({
   intents: Schema.Array(
     Schema.Struct({
       intent_type: IntentType,
-      app: loose(Schema.String),
+      app: maybe(Schema.String),
       confidence: Probability,
       risk_level: RiskLevel,
-      reason: loose(Schema.String),
+      reason: maybe(Schema.String),
       suggested_actions: Schema.Array(
-        Schema.Struct({ action_type: ActionType, target: loose(Schema.String), urgency: Urgency })
+        Schema.Struct({ action_type: ActionType, target: maybe(Schema.String), urgency: Urgency })
       )
     })
   )

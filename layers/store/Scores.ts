@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Accuracy } from "../../schema/Daemon.ts"
-import type { Outcome } from "../../src/habits/Score.ts"
+import { type Outcome, percent } from "../../src/habits/Score.ts"
 import type { Commit } from "../../src/Keeper.ts"
 import { inChunks } from "./Chunks.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
@@ -52,12 +52,11 @@ export const lastWeek: Effect.Effect<Accuracy | null, StoreError, SqlClient> = E
   const [row] =
     yield* sql<Sums>`SELECT ${sums} FROM scores WHERE day_ms > ${(yield* Clock.currentTimeMillis) - 7 * dayMs}`
   if (!row?.switches) return null
-  const percent = (part: number): number => Math.round((1000 * part) / row.switches) / 10
   return {
     switches: row.switches,
-    hit_at_1: percent(row.hits_1),
-    hit_at_3: percent(row.hits_3),
-    previous_app: percent(row.previous_1),
+    hit_at_1: percent(row.hits_1, row.switches),
+    hit_at_3: percent(row.hits_3, row.switches),
+    previous_app: percent(row.previous_1, row.switches),
     cold_launches: row.cold,
     covered: row.covered,
     prewarms: row.prewarms

@@ -1,5 +1,6 @@
 /** A decision whose actions have not all ended, and how it gets into the trace. */
 import * as Schema from "effect/Schema"
+import type { ActionRecord } from "../../schema/Action.ts"
 import { Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
 import type { Turn } from "../device/Turn.ts"
@@ -27,7 +28,10 @@ export const find = ({ device }: Turn, actionId: string): readonly [Unsettled, A
   return undefined
 }
 
-const isEffective = ({ action_type, state }: Action): boolean => state === "Completed" && action_type !== "NoOp"
+export const outcomeOf = (actions: ReadonlyArray<ActionRecord>): Decision["outcome"] =>
+  actions.some(({ action_type, state }) => state === "Completed" && action_type !== "NoOp")
+    ? "effective"
+    : "no_effective_action"
 
 /**
  * Records a decision once none of its actions is running, and keeps it in the device's state until
@@ -42,11 +46,7 @@ export const conclude = ({ device, outbox }: Turn, firing: Unsettled): void => {
   if (index === -1 && (running || waiting)) device.unsettled.push(firing)
   if (index !== -1 && !running && !waiting) device.unsettled.splice(index, 1)
   if (running) return
-  decision.outcome = waiting
-    ? "awaiting_approval"
-    : decision.actions.some(isEffective)
-      ? "effective"
-      : "no_effective_action"
+  decision.outcome = waiting ? "awaiting_approval" : outcomeOf(decision.actions)
   const snapshot = (action: Action): Action => ({ ...action, states: [...action.states] })
   outbox.record(waiting ? { ...decision, actions: decision.actions.map(snapshot) } : decision)
 }

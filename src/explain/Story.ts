@@ -90,8 +90,6 @@ const ofAction = (action: ActionRecord, intent: IntentRecord | undefined): strin
 
 const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter => {
   const { actions, attempts, decided_at_ms, forecast = [], held, intents, route, route_reason } = decision
-  const labelled = (label: string, texts: ReadonlyArray<string>): Chapter["lines"] =>
-    texts.map((text, index) => [index === 0 ? label : "", text])
   const prospects = forecast.map(
     ({ app, probability, reasons = [] }) =>
       `${percent(probability)} ${app}${reasons.length > 0 ? `: ${reasons.map(Words.reason).join(", and ")}` : ""}`
@@ -104,12 +102,12 @@ const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter =>
         : "Decided when the window closed",
     lines: [
       ["Route", `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`],
-      ...labelled("Asked", attempts.map(ofAttempt)),
+      ...Words.under("Asked", attempts.map(ofAttempt)),
       ...attempts.flatMap(({ call }) =>
         call?.request ? [["Sent", `to ${call.server}: ${call.request}`] as const] : []
       ),
-      ...labelled("Next app", prospects),
-      ...labelled(
+      ...Words.under("Next app", prospects),
+      ...Words.under(
         "Actions",
         deeds.length > 0 ? deeds : [held ? `None, because ${Words.denials[held]}` : "Nothing was worth doing"]
       )

@@ -143,3 +143,7 @@ export const actionTypes: Readonly<Record<ActionType, string>> = {
   CallCapability: "Call",
   NoOp: "Do nothing"
 }
+
+/** Several texts under one label. */
+export const under = (label: string, texts: ReadonlyArray<string>): Array<readonly [string, string]> =>
+  texts.map((text, index) => [index === 0 ? label : "", text])

@@ -65,6 +65,9 @@ export interface Outcome {
   readonly prewarms: number
 }
 
+/** To one decimal. */
+export const percent = (part: number, whole: number): number => Math.round((1000 * part) / whole) / 10
+
 const hold = ({ pending }: State, { actions, decided_at_ms, forecast = [] }: Decision): void => {
   const warmed: Array<string> = []
   for (const { action_type, state, target } of actions)
