@@ -24,6 +24,9 @@ export const ClaimedDeviceId = DeviceId.check(
 /** The device of a row that names none. */
 export const localDevice: DeviceId = DeviceId.make("local")
 
+/** This machine, as its own sources see it. */
+export const hostDevice: DeviceId = DeviceId.make("host")
+
 export const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
 
 /** Milliseconds since 1970, up to the end of the year 9999. */

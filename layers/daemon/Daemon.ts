@@ -20,6 +20,7 @@ import * as Stages from "../../src/Stages.ts"
 import * as Metrics from "../../src/telemetry/Metrics.ts"
 import { SpendingBook, usageOf } from "../cloud/Budget.ts"
 import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
+import * as Desktop from "../host/Desktop.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
 import * as Forget from "../store/Forget.ts"
 import * as Records from "../store/Records.ts"
@@ -91,6 +92,7 @@ const make: (
       Layer.provideMerge([
         States.layer,
         Complaints.layer,
+        Desktop.layer,
         Layer.succeed(CloudLlm, cloud),
         Layer.succeed(Settings, config),
         Layer.succeed(Pause, pause)

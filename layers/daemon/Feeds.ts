@@ -1,6 +1,7 @@
 /** Connects sources to the pipeline: each gets an inlet, is counted, and is run again when it fails. */
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Struct from "effect/Struct"
@@ -11,6 +12,7 @@ import * as Forgetting from "../../src/Forgetting.ts"
 import type { Ingress } from "../../src/ingress/Ingress.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import type { Live } from "../../src/live/Live.ts"
+import { Desktop } from "../host/Desktop.ts"
 import { failure, Inlet, shortBatch, type Source } from "../sources/Source.ts"
 import * as States from "../store/States.ts"
 import * as Turns from "./Turns.ts"
@@ -28,12 +30,12 @@ const backoffMs = { first: 250, most: 30_000 }
 
 const supervise = Effect.fnUntraced(function* (
   source: Source,
-  inlet: Inlet["Service"],
+  services: Context.Context<Inlet | Desktop>,
   status: Types.Mutable<SourceStatus>
 ) {
   for (let waitMs = backoffMs.first; ; waitMs = Math.min(2 * waitMs, backoffMs.most)) {
     const startedMs = yield* Clock.currentTimeMillis
-    const exit = yield* source.run.pipe(Effect.scoped, Effect.provideService(Inlet, inlet), Effect.exit)
+    const exit = yield* source.run.pipe(Effect.scoped, Effect.provideContext(services), Effect.exit)
     if (Exit.isSuccess(exit)) return void Object.assign(status, { state: "ended", detail: null })
     const detail = failure(Cause.squash(exit.cause)).message
     if (detail !== status.detail) yield* Effect.logWarning(`${source.name} failed, and will be tried again: ${detail}`)
@@ -49,6 +51,7 @@ export const make = Effect.fnUntraced(function* (
   sources: ReadonlyArray<Source>
 ) {
   const stages = yield* Effect.context<Ingress | AirGap>()
+  const desktop = yield* Desktop
   const turns = yield* Turns.make
 
   const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
@@ -106,7 +109,11 @@ export const make = Effect.fnUntraced(function* (
             return news ? Effect.logInfo(`${name} ${news}`) : Effect.void
           })
       }
-      return { inlet, status, run: supervise(source, inlet, status) } satisfies Feed
+      return {
+        inlet,
+        status,
+        run: supervise(source, Context.make(Inlet, inlet).pipe(Context.add(Desktop, desktop)), status)
+      } satisfies Feed
     })
   )
 })

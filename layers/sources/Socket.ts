@@ -6,6 +6,7 @@ import { once } from "node:events"
 import { existsSync, lstatSync, rmSync } from "node:fs"
 import { connect, createServer } from "node:net"
 import { dirname, resolve } from "node:path"
+import * as Finding from "../Finding.ts"
 import { failure, Inlet, pour, type Source, SourceError } from "./Source.ts"
 
 const maxConnections = 256
@@ -25,10 +26,14 @@ const clear = Effect.fnUntraced(function* (path: string) {
   yield* Effect.try({ try: () => rmSync(path), catch: failure })
 })
 
+const faultOf = (path: string): string | undefined => {
+  if (Buffer.byteLength(path) > maxPathBytes) return `a socket's path has at most ${maxPathBytes} bytes`
+  return existsSync(dirname(path)) ? undefined : "its folder does not exist"
+}
+
 const listen = Effect.fnUntraced(function* (path: string) {
-  if (Buffer.byteLength(path) > maxPathBytes)
-    return yield* new SourceError({ message: `a socket's path has at most ${maxPathBytes} bytes` })
-  if (!existsSync(dirname(path))) return yield* new SourceError({ message: "its folder does not exist" })
+  const message = faultOf(path)
+  if (message) return yield* new SourceError({ message })
   yield* clear(path)
   const fork = yield* FiberSet.makeRuntime<Inlet>()
   // Half open, so that a sender that waits for the connection to close knows that its rows were taken.
@@ -48,4 +53,11 @@ const listen = Effect.fnUntraced(function* (path: string) {
   return yield* failure(error)
 })
 
-export const source = (path: string): Source => ({ name: `socket:${resolve(path)}`, run: listen(path) })
+export const source = (path: string): Source => {
+  const name = `socket:${resolve(path)}`
+  const check = Effect.sync(() => {
+    const fault = faultOf(path)
+    return [fault ? Finding.broken(name, fault, "Name another path.") : Finding.works(name, "takes connections")]
+  })
+  return { name, check, run: listen(path) }
+}

@@ -11,6 +11,8 @@ import * as Lines from "../../src/ingress/Lines.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
 import type { Done } from "../../src/live/Loop.ts"
+import type { Finding } from "../Finding.ts"
+import type { Desktop } from "../host/Desktop.ts"
 
 /** Its message is shown in `status` and the log, so it never quotes a row. */
 export class SourceError extends Schema.TaggedError<SourceError>()("SourceError", { message: Schema.String }) {}
@@ -22,7 +24,9 @@ export interface Source {
   /** As `--source` names it. Its position is stored under this. */
   readonly name: string
   /** Returns when the source has ended for good. After a failure it is run again. */
-  readonly run: Effect.Effect<void, SourceError, Inlet | Scope.Scope>
+  readonly run: Effect.Effect<void, SourceError, Inlet | Desktop | Scope.Scope>
+  /** Looks whether it would work, within a few seconds and without taking anything. */
+  readonly check: Effect.Effect<ReadonlyArray<Finding>>
 }
 
 export class Inlet extends Context.Service<

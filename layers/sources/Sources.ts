@@ -1,12 +1,17 @@
 /** Every kind of source, by the word that names it. */
 import * as Effect from "effect/Effect"
+import * as Finding from "../Finding.ts"
 import * as File from "./file/File.ts"
 import * as Socket from "./Socket.ts"
 import { type Source, SourceError } from "./Source.ts"
 import * as Stdin from "./Stdin.ts"
 
 /** Its rows come through the API, so it has nothing of its own to run. */
-export const http: Source = { name: "http", run: Effect.never }
+export const http: Source = {
+  name: "http",
+  run: Effect.never,
+  check: Effect.succeed([Finding.works("http", "takes uploads")])
+}
 
 /** The key is how the source is written. */
 const kinds: Readonly<Record<string, (argument: string) => Source>> = {

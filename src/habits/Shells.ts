@@ -19,6 +19,6 @@ const desktop = `gnome-shell org.gnome.Shell plasmashell org.kde.plasmashell kru
 
 /** Tells the built-in shells and those of the `shell_apps` setting. */
 export const matcher = (settings: Settings): ((app: string) => boolean) => {
-  const shells = new Set([...`${android} ${desktop}`.split(/\s+/), ...settings.shell_apps])
+  const shells = new Set([...`${android} ${desktop} ${desktop.toLowerCase()}`.split(/\s+/), ...settings.shell_apps])
   return (app) => shells.has(app)
 }

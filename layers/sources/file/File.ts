@@ -4,9 +4,11 @@ import * as Latch from "effect/Latch"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { closeSync, existsSync, fstatSync, realpathSync, watch } from "node:fs"
+import { access, constants } from "node:fs/promises"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import * as Live from "../../../src/live/Live.ts"
+import * as Finding from "../../Finding.ts"
 import { failure, Inlet, type Source, type SourceError } from "../Source.ts"
 import * as Cursor from "./Cursor.ts"
 import * as Rotation from "./Rotation.ts"
@@ -115,5 +117,16 @@ const follow = Effect.fnUntraced(function* (path: string) {
 /** However its folder is reached, a file has one name, and so one position. */
 export const source = (given: string): Source => {
   const path = existsSync(dirname(given)) ? join(realpathSync(dirname(given)), basename(given)) : resolve(given)
-  return { name: `file:${path}`, run: follow(path) }
+  const name = `file:${path}`
+  const check = Effect.promise(() =>
+    access(path, constants.R_OK).then(
+      () => [Finding.works(name, "can be read")],
+      ({ code }) => [
+        code === "ENOENT"
+          ? Finding.missing(name, "is not there yet", "It is read when it appears.")
+          : Finding.broken(name, "cannot be read", "Check its permissions.")
+      ]
+    )
+  )
+  return { name, check, run: follow(path) }
 }

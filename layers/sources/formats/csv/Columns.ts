@@ -1,6 +1,7 @@
 /** Finds a table's header and the role of its columns: by the user's word, else by name, else by what is in them. */
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
+import { fold } from "../../../AppNames.ts"
 import { FormatError, type Options, type Role } from "../Format.ts"
 import { Calendar } from "./Dates.ts"
 import type { Record } from "./Records.ts"
@@ -116,9 +117,7 @@ const chosen = Effect.fnUntraced(function* (table: Table, role: Role, name?: str
   if (name === undefined) return undefined
   const column =
     table.all.find((at) => table.names[at] === name) ??
-    table.all.find((at) =>
-      /^\d+$/.test(name) ? at + 1 === Number(name) : Vocabulary.fold(table.names[at] ?? "") === Vocabulary.fold(name)
-    )
+    table.all.find((at) => (/^\d+$/.test(name) ? at + 1 === Number(name) : fold(table.names[at] ?? "") === fold(name)))
   if (column !== undefined) return column
   if (name === "none") return null
   const names = table.names.length > 0 ? `: ${table.names.join(", ").replace(/\s+/g, " ").slice(0, 300)}` : ""

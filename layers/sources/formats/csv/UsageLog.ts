@@ -6,9 +6,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { isUtf8 } from "node:buffer"
-import { AppId, ClaimedDeviceId, localDevice } from "../../../../schema/Primitives.ts"
-import { collectorVersion } from "../../../../schema/Row.ts"
-import * as RecentRows from "../../../../src/device/RecentRows.ts"
+import { ClaimedDeviceId, localDevice } from "../../../../schema/Primitives.ts"
+import { digest, idOf } from "../../../AppNames.ts"
+import { envelope, type WireEvent, zoneOf } from "../../Envelope.ts"
 import { type DateOrder, type Format, FormatError, type Options } from "../Format.ts"
 import * as Columns from "./Columns.ts"
 import { Calendar, type Day } from "./Dates.ts"
@@ -35,20 +35,17 @@ interface Entry {
   readonly deed: Deed
 }
 
-const isAppId = Schema.is(AppId)
 const isDeviceId = Schema.is(ClaimedDeviceId)
-const digest = (name: string): string => (RecentRows.digest(name.normalize()) ?? 0).toString(36)
 
 const appId = (name: string): string | undefined => {
   if (/^(?:-*|n\/?a|nan|null|none|#n\/a|\\n)$/i.test(name)) return undefined
-  const slug = /[a-z][a-z0-9]{0,40}/.exec(Vocabulary.fold(name))?.[0] ?? "app"
-  return Vocabulary.shell(name) ?? (isAppId(name) ? name : `${slug}+${digest(name)}`)
+  return Vocabulary.shell(name) ?? idOf(name)
 }
 
 /** Without a slug, because a user's name or address is personal. */
 const deviceId = (user: string): string => (isDeviceId(user) ? user : `user-${digest(user)}`)
 
-const rawEvent = ({ app, kind }: Deed, timestamp_ms: number): object | null => {
+const rawEvent = ({ app = "", kind }: Deed, timestamp_ms: number): WireEvent | null => {
   switch (kind) {
     case "Foreground":
     case "Background":
@@ -71,24 +68,11 @@ const rawEvent = ({ app, kind }: Deed, timestamp_ms: number): object | null => {
   }
 }
 
-const zoneOf = (offset: number): string =>
-  (offset < 0 ? "-" : "+") + new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)
-
-const envelope = (device_id: string, raw_event: object | null, captured_at_ms = 0, timezone?: string): object => ({
-  schema_version: collectorVersion,
-  source: "csv",
-  source_tier: "PublicApi",
-  device_id,
-  timezone,
-  captured_at_ms,
-  raw_event
-})
-
 /** Rows that ingress rejects for the same fault, so that it is counted and traced as in any recording. */
 const faulty = {
-  time: envelope(localDevice, rawEvent({ kind: "Foreground", app: "app" }, NaN)),
-  app: envelope(localDevice, rawEvent({ kind: "Foreground", app: undefined }, 0)),
-  user: envelope("", null)
+  time: envelope(rawEvent({ kind: "Foreground", app: "app" }, NaN)),
+  app: envelope(rawEvent({ kind: "Foreground", app: undefined }, 0)),
+  user: envelope(null, { device: "" })
 }
 
 const cached = <Key, Value>(make: (key: Key) => Value): ((key: Key) => Value) => {
@@ -173,7 +157,7 @@ class Log {
     for (const [name, entries] of this.users) {
       const device = deviceId(name)
       for (const { deed, ms, offset } of entries)
-        yield envelope(device, rawEvent(deed, ms), ms, offset === undefined ? undefined : zone(offset))
+        yield envelope(rawEvent(deed, ms), { device, timezone: offset === undefined ? undefined : zone(offset) })
       this.users.delete(name)
     }
   }

@@ -1,12 +1,6 @@
 /** What usage logs call their columns, their events and the shells. Words are compared as `fold` leaves them. */
+import { fold } from "../../../AppNames.ts"
 import type { Role } from "../Format.ts"
-
-/** Leaves letters and digits, in lower case and without accents. */
-export const fold = (text: string): string =>
-  text
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "")
 
 const words = (list: string): Array<string> => list.split(/\s+/).map(fold)
 

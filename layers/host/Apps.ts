@@ -1,0 +1,75 @@
+/** Gives an app one id, by whatever name it is seen: that of its desktop entry, or else its name in lower case. */
+import { basename } from "node:path"
+import type { AppId } from "../../schema/Primitives.ts"
+import { discreetIdOf, idOf } from "../AppNames.ts"
+import type { Entry } from "./Entries.ts"
+
+/** The names of an entry, from the surest on. */
+const aliases: ReadonlyArray<(entry: Entry) => ReadonlyArray<string | undefined>> = [
+  ({ name, rank }) => (rank < 100 ? [name] : []),
+  ({ sandbox, windowClass }) => [windowClass, sandbox],
+  ({ command, program }) => [command, program && basename(program)],
+  // `firefox_firefox` is a snap's entry, and `org.gnome.Nautilus` is often just `nautilus`.
+  ({ name, sandbox }) => [
+    name,
+    sandbox?.startsWith("snap.") ? name.split("_").at(-1) : /\..+\.([^.]+)$/.exec(name)?.[1]
+  ],
+  ({ titles }) => titles
+]
+
+/** A browser names the window of a site after its address. */
+const site = /^(chrome|chromium|brave|msedge|vivaldi|opera)-.*(?:__|-(?:Default|Profile_\d+)$)/i
+
+const keyOf = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/\.desktop$/, "")
+
+export class Apps {
+  readonly #byName = new Map<string, AppId>()
+  readonly #byClass = new Map<string, AppId>()
+  readonly #byProgram = new Map<string, AppId>()
+
+  constructor(entries: ReadonlyArray<Entry>) {
+    const add = (map: Map<string, AppId>, key: string | undefined, id: AppId): unknown =>
+      key && !map.has(key) && map.set(key, id)
+    for (const namesOf of aliases)
+      for (const entry of entries) for (const name of namesOf(entry)) add(this.#byName, name && keyOf(name), entry.id)
+    for (const { id, program, windowClass } of entries) {
+      add(this.#byClass, windowClass, id)
+      add(this.#byProgram, program, id)
+    }
+  }
+
+  installed(name: string): AppId | undefined {
+    return this.#byName.get(keyOf(name)) ?? this.#byName.get(keyOf(name).replaceAll(" ", "-"))
+  }
+
+  /** By a window's class, or a name that an app gave itself. X11 has an instance too, by which web apps are told apart. */
+  named(name: string, instance: string = ""): AppId {
+    const known = this.#byClass.get(instance) ?? this.installed(name)
+    if (known) return known
+    const browser = site.exec(name)?.[1]
+    if (browser) return this.installed(`google-${browser}`) ?? this.named(browser)
+    return idOf(name.trim().toLowerCase())
+  }
+
+  /** Any program can put anything in a notification's name. */
+  ofSender(name: string, entry: string = ""): AppId {
+    return this.installed(entry) ?? this.installed(name) ?? discreetIdOf(keyOf(entry) || keyOf(name) || "unnamed")
+  }
+
+  ofProgram(path: string): AppId | undefined {
+    return this.#byProgram.get(path) ?? this.#byName.get(basename(path).toLowerCase())
+  }
+
+  /** Only a sandbox's unit is sure to hold one app. Another's holds whatever was started from it. */
+  ofSandbox(cgroup: string): AppId | undefined {
+    const unit = cgroup.replaceAll("\\x2d", "-")
+    const flatpak = /\/app-flatpak-([^/]+)-\d+\.scope/.exec(unit)?.[1]
+    const snap = /\/(snap\.[^./]+\.[^./]+?)[.-][\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.scope/.exec(unit)?.[1]
+    if (flatpak) return this.installed(flatpak) ?? idOf(flatpak)
+    return snap === undefined ? undefined : (this.installed(snap) ?? this.named(snap.split(".")[1] ?? snap))
+  }
+}

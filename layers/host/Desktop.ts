@@ -1,0 +1,90 @@
+/** What this machine's sources and its executor both need to know: which app a window is, and which processes an app has. */
+import * as Context from "effect/Context"
+import * as Layer from "effect/Layer"
+import type { AppId } from "../../schema/Primitives.ts"
+import { Apps } from "./Apps.ts"
+import * as Entries from "./Entries.ts"
+import * as Proc from "./Proc.ts"
+
+/** It has no title, because nothing needs one. */
+export interface Window {
+  /** X11's class, Wayland's app id, or ActivityWatch's app. */
+  readonly name: string
+  readonly instance?: string | undefined
+  readonly pid?: number | undefined
+}
+
+export class Desktop extends Context.Service<
+  Desktop,
+  {
+    readonly apps: () => Apps
+    /** A source says that a window has the focus now, and learns whose it is. */
+    readonly focused: (window: Window) => AppId
+    readonly onFocus: (listener: (app: AppId) => void) => void
+    /** Every app's processes, parents first. It reads all of `/proc`, which takes some milliseconds. */
+    readonly running: () => ReadonlyMap<AppId, ReadonlyArray<Proc.Process>>
+  }
+>()("dipecs/Desktop") {}
+
+const maxRemembered = 1024
+
+const remember = <K, V>(map: Map<K, V>, key: K, value: V): void => {
+  map.delete(key)
+  map.set(key, value)
+  if (map.size > maxRemembered) map.delete(map.keys().next().value ?? key)
+}
+
+export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
+  let installed: { readonly stamp: string; readonly apps: Apps } | undefined
+  const owners = new Map<string, AppId>()
+  const programs = new Map<string, AppId>()
+  const listeners: Array<(app: AppId) => void> = []
+
+  const apps = (): Apps => {
+    const stamp = Entries.stamp(env)
+    if (installed?.stamp !== stamp) installed = { stamp, apps: new Apps(Entries.read(env)) }
+    return installed.apps
+  }
+
+  const keyOf = ({ pid, started }: Proc.Identity): string => `${pid} ${started}`
+
+  const focused = ({ instance, name, pid }: Window): AppId => {
+    const owner = pid === undefined ? undefined : Proc.find(pid)
+    const known = apps()
+    const sandboxed = owner && !known.installed(name) ? known.ofSandbox(Proc.cgroupOf(owner.pid) ?? "") : undefined
+    const app = sandboxed ?? known.named(name, instance)
+    if (owner) remember(owners, keyOf(owner), app)
+    if (owner?.exe && !Entries.isHost(owner.exe)) remember(programs, owner.exe, app)
+    else if (!owner) remember(programs, name.toLowerCase(), app)
+    for (const listener of listeners) listener(app)
+    return app
+  }
+
+  const running = (): Map<AppId, Array<Proc.Process>> => {
+    const known = apps()
+    const byProgram = (exe: string): AppId | undefined =>
+      exe === "" || Entries.isHost(exe)
+        ? undefined
+        : (programs.get(exe) ?? known.ofProgram(exe) ?? programs.get(exe.replace(/.*\//, "").toLowerCase()))
+    const seen = new Map<number, readonly [Proc.Process, AppId]>()
+    const families = new Map<AppId, Array<Proc.Process>>()
+    for (const each of Proc.all().sort((a, b) => a.started - b.started || a.pid - b.pid)) {
+      if (each.pid === process.pid) continue
+      const [parent, parentsApp] = seen.get(each.parent) ?? []
+      // What a terminal runs has a session of its own, and is not the terminal.
+      const inherited = parent?.session === each.session || parent?.exe === each.exe ? parentsApp : undefined
+      const app =
+        owners.get(keyOf(each)) ??
+        known.ofSandbox(Proc.cgroupOf(each.pid) ?? "") ??
+        (parent?.exe === each.exe ? inherited : (byProgram(each.exe) ?? inherited))
+      if (app === undefined) continue
+      seen.set(each.pid, [each, app])
+      families.set(app, [...(families.get(app) ?? []), each])
+    }
+    return families
+  }
+
+  return { apps, focused, running, onFocus: (listener) => void listeners.push(listener) }
+}
+
+export const layer: Layer.Layer<Desktop> = Layer.sync(Desktop, () => make(process.env))

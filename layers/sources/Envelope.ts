@@ -1,0 +1,39 @@
+/** How a source or a format hands an event to ingress: as a row like any other, so that it is checked like any other. */
+import { collectorVersion } from "../../schema/Row.ts"
+import type { variants } from "../../schema/RawEvent.ts"
+import type { SourceTier } from "../../schema/Vocabulary.ts"
+
+/** An event as it is on the wire, with its variant as its one key. */
+export type WireEvent = {
+  [Name in keyof typeof variants]: Record<Name, (typeof variants)[Name]["Encoded"]>
+}[keyof typeof variants]
+
+export interface About {
+  readonly tier?: SourceTier | undefined
+  /** Never `host` or a phone's: their sources name them to the reader. */
+  readonly device?: string | undefined
+  /** By which a repeat is known. */
+  readonly id?: string | undefined
+  readonly timezone?: string | undefined
+}
+
+export const envelope = (
+  raw_event: WireEvent | null,
+  { device, id, tier = "PublicApi", timezone }: About = {}
+): object => ({
+  schema_version: collectorVersion,
+  source: "dipecs",
+  source_tier: tier,
+  device_id: device,
+  device_trace_id: id,
+  timezone,
+  captured_at_ms: 0,
+  raw_event
+})
+
+/** A zone for an offset in minutes east of UTC. */
+export const zoneOf = (offset: number): string =>
+  (offset < 0 ? "-" : "+") + new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)
+
+/** This machine's zone at a time. */
+export const localZone = (atMs: number): string => zoneOf(-new Date(atMs).getTimezoneOffset())
