@@ -12,11 +12,17 @@ import type { Decision } from "../schema/Trace.ts"
 
 export const cli = resolve(import.meta.dirname, "../dist/cli/main.js")
 
-/** Keeps a command away from the user's own settings and data. */
+const own =
+  /^(?:DIPECS_|OTEL_|DBUS_|HYPRLAND_|ANDROID_|ADB_|(?:WAYLAND_)?DISPLAY|(?:SWAY|I3)SOCK|XDG_(?:SESSION|CURRENT))/
+
+/** Keeps a command away from the user's own settings, data and desktop. */
 export const environment = (home: string, more: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(?:DIPECS|OTEL)_/.test(name))),
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !own.test(name))),
   XDG_CONFIG_HOME: join(home, "config"),
   XDG_DATA_HOME: join(home, "data"),
+  XDG_RUNTIME_DIR: join(home, "run"),
+  HOME: home,
+  DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(home, "run/system-bus")}`,
   ...more
 })
 

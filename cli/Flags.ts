@@ -12,6 +12,14 @@ export const json = optional(Flag.Boolean("json"), "Print JSON, one object a lin
 export const config = optional(text("config", "FILE"), "The settings file (default: ~/.config/dipecs/config.toml)")
 export const windowSecs = optional(Flag.Finite("window-secs"), "The length of a window (default: 10)")
 
+export const sources = text("source", "SOURCE").pipe(
+  Flag.withDescription(
+    "What to watch: linux (the default), activitywatch[:URL], file:PATH, stdin, socket:PATH or http. May be repeated."
+  ),
+  Flag.atLeast(0),
+  Flag.map((named) => (named.length > 0 ? named : undefined))
+)
+
 /** Which data folder a command works on. */
 export const place = {
   config,

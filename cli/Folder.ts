@@ -53,7 +53,8 @@ const unused: Omit<Status, "daemon"> = {
   paused: false,
   cloud: null,
   store: { bytes: 0, oldest_ms: null, newest_ms: null, dead_letters: 0 },
-  accuracy: null
+  accuracy: null,
+  host: null
 }
 
 export const status: (place: Place) => Task<Status & { readonly data_dir: string; readonly url: string | null }> =

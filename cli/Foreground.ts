@@ -9,6 +9,8 @@ import * as Server from "../layers/api/Server.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import * as Executors from "../layers/executors/Executors.ts"
+import type { Source } from "../layers/sources/Source.ts"
 import * as Sources from "../layers/sources/Sources.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
 import * as Telemetry from "../layers/telemetry/Telemetry.ts"
@@ -19,7 +21,10 @@ const fixedAtStart = ["sources", "data_dir", "port", "api_token", "max_devices"]
 const finishMs = 700
 const measureMs = 5000
 
-const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.Daemon | FileSystem.FileSystem> =>
+const reload = (
+  given: Configuration.Given,
+  sources: ReadonlyArray<Source>
+): Effect.Effect<void, never, Daemon.Daemon | FileSystem.FileSystem> =>
   Effect.gen(function* () {
     const daemon = yield* Daemon.Daemon
     const before = daemon.config()
@@ -27,7 +32,9 @@ const reload = (given: Configuration.Given): Effect.Effect<void, never, Daemon.D
     const ignored = fixedAtStart.filter((key) => String(config[key]) !== String(before[key]))
     yield* daemon.configure({ ...config, ...Struct.pick(before, fixedAtStart) })
     if (ignored.length > 0) yield* Effect.logWarning(`A change of ${ignored.join(" and ")} needs a restart.`)
-    yield* Effect.logInfo(`Reloaded the settings${file ? ` of ${file}` : ""}. May: ${Banner.powers(config)}`)
+    yield* Effect.logInfo(
+      `Reloaded the settings${file ? ` of ${file}` : ""}. May: ${Banner.powers(config, Executors.reach(config, sources))}`
+    )
   }).pipe(Effect.catch(({ message }) => Effect.logError(`${message}. The settings stay as they were.`)))
 
 export const run: (
@@ -50,14 +57,16 @@ export const run: (
       const daemon = yield* Daemon.Daemon
       const token = config.api_token || (yield* folder.generatedToken)
       const url = yield* Server.serve(config.port, token)
-      yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given))))
+      yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given, sources))))
       yield* folder.announce({ url, pid: process.pid, token })
+      const sight = yield* Sources.check(sources)
       const { paused } = yield* daemon.status
       process.stderr.write(
         Banner.render({
           config,
           file,
-          sources,
+          sight,
+          reach: Executors.reach(config, sources),
           url,
           paused,
           hasTelemetry: Telemetry.isOn(),

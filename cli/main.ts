@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Runtime from "effect/Runtime"
 import manifest from "../package.json" with { type: "json" }
 import { config } from "./commands/config.ts"
+import { doctor } from "./commands/doctor.ts"
 import { evaluate } from "./commands/evaluate.ts"
 import { explain } from "./commands/explain.ts"
 import { forget } from "./commands/forget.ts"
@@ -23,7 +24,20 @@ const builtIns = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions, G
 
 Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
-  Command.withSubcommands([run, status, traces, explain, pause, resume, forget, token, config, replay, evaluate]),
+  Command.withSubcommands([
+    run,
+    doctor,
+    status,
+    traces,
+    explain,
+    pause,
+    resume,
+    forget,
+    token,
+    config,
+    replay,
+    evaluate
+  ]),
   Command.run({ version: manifest.version }),
   Failure.report,
   Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter, Log.layer]),

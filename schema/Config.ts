@@ -6,12 +6,18 @@ export const defaultPort = 46_322
 
 // oxfmt-ignore
 export const Config = Schema.Struct({
-  sources: setting(Schema.Array(Schema.String), [], "What the daemon watches: file:PATH, stdin, socket:PATH or http"),
+  sources: setting(Schema.Array(Schema.String), ["linux"], "What the daemon watches: linux, activitywatch[:URL], file:PATH, stdin, socket:PATH or http"),
   data_dir: setting(Schema.String, "", "Where it stores; if empty, dipecs in the XDG data folder"),
   dry_run: setting(Schema.Boolean, false, "Simulate every action"),
   port: setting(whole(0, 65_535), defaultPort, "Of the API, on 127.0.0.1; 0 is any free one"),
   api_token: setting(Secret, "", "The token that has every scope; if empty, one is generated"),
   ...Settings.fields,
+  host: section({
+    read_mb: setting(between(1, 16_384), 512, "The most that one pre-warm or prefetch reads"),
+    disk_mb_per_hour: setting(between(0, 1_000_000), 4096, "The most that they read from the disk; what is in memory already does not count"),
+    unused_prewarms: setting(whole(1, 1000), 8, "After this many in a row, an app gets none until it is opened"),
+    keep_alive_mins: setting(between(0.01, 1440), 10, "How long an app stays protected")
+  }),
   store: section({
     max_age_days: setting(between(0, 36_500), 90, "Records that were stored longer ago are deleted"),
     max_mb: setting(between(1, 1_000_000), 1024, "Above this size, the oldest records are deleted")

@@ -113,6 +113,17 @@ export const Accuracy = Schema.Struct({
 })
 export type Accuracy = typeof Accuracy.Type
 
+/** What was really read on this machine in the last week. */
+export const Account = Schema.Struct({
+  prewarms: Count,
+  /** Launches that came while their pre-warm was fresh. */
+  warm_in_time: Count,
+  wasted: Count,
+  bytes_read: Count,
+  bytes_from_disk: Count
+})
+export type Account = typeof Account.Type
+
 export const Status = Schema.Struct({
   /** Null while no daemon runs. */
   daemon: Schema.NullOr(
@@ -122,6 +133,9 @@ export const Status = Schema.Struct({
       /** The furthest stage that has work in hand. */
       state: PipelineState,
       devices: Count,
+      /** Its own cost since the start. */
+      cpu_ms: Count,
+      memory_bytes: Count,
       sources: Schema.Array(SourceStatus),
       queues: Queues,
       breakers: Schema.Array(Breaker),
@@ -143,6 +157,7 @@ export const Status = Schema.Struct({
     })
   ),
   accuracy: Schema.NullOr(Accuracy),
+  host: Schema.NullOr(Account),
   store: Schema.Struct({
     bytes: Count,
     oldest_ms: Schema.NullOr(Count),

@@ -1,5 +1,6 @@
 import Database from "libsql"
-import { spawnSync } from "node:child_process"
+import { spawn, spawnSync } from "node:child_process"
+import { once } from "node:events"
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
@@ -77,4 +78,12 @@ export const sqlIn = (user, sql) => {
   const rows = sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql)
   db.close()
   return rows
+}
+
+/** A shell script as an app in a session of its own, which is ready when it has printed. */
+export const app = (script) => {
+  const child = spawn("sh", ["-c", script], { detached: true })
+  const kill = () => spawnSync("sh", ["-c", `kill -9 -${child.pid}`])
+  onTestFinished(kill)
+  return Object.assign(child, { ready: once(child.stdout, "data"), end: () => (kill(), once(child, "exit")) })
 }

@@ -49,7 +49,7 @@ const check = Command.make(
   { config: Flags.config },
   Effect.fnUntraced(function* (flags) {
     const { config, file } = yield* Configuration.load({ file: flags.config, tolerance: "none" })
-    if (config.sources.length > 0) yield* (yield* Lazy.sources).parse(config.sources)
+    yield* (yield* Lazy.sources).parse(config.sources)
     const [stray] = Configuration.strayVariables()
     if (stray) return yield* new CommandError({ message: stray })
     yield* Console.log(file ? `${file} is valid.` : "There is no settings file, and the variables are valid.")

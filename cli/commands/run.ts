@@ -6,11 +6,7 @@ import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
 
 const parameters = {
-  sources: Flag.String("source").pipe(
-    Flag.withMetavar("SOURCE"),
-    Flag.withDescription("What to watch: file:PATH, stdin, socket:PATH or http. May be repeated."),
-    Flag.atLeast(0)
-  ),
+  sources: Flags.sources,
   port: Flags.optional(Flag.Int("port"), `The API's port on 127.0.0.1 (default: ${defaultPort})`),
   windowSecs: Flags.windowSecs,
   dryRun: Flags.optional(Flag.Boolean("dry-run"), "Simulate every action"),
@@ -22,7 +18,7 @@ export const run = Command.make("run", parameters, ({ config, dataDir, dryRun, p
     Foreground.run({
       file: config,
       flags: {
-        sources: sources.length > 0 ? sources : undefined,
+        sources,
         port,
         window_secs: windowSecs,
         dry_run: dryRun,
@@ -33,6 +29,7 @@ export const run = Command.make("run", parameters, ({ config, dataDir, dryRun, p
 ).pipe(
   Command.withDescription("Run the daemon in the foreground. SIGHUP reloads its settings."),
   Command.withExamples([
+    { command: "dipecs run", description: "Watch this desktop, and act on it" },
     { command: "dipecs run --source file:actions.jsonl", description: "Follow a collector's log" },
     {
       command: "dipecs run --source http --source socket:/run/user/1000/dipecs.sock",

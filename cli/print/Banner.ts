@@ -1,5 +1,5 @@
 /** What the daemon says when it starts: what it watches, where it stores, and what it may do. */
-import type { Source } from "../../layers/sources/Source.ts"
+import type { Finding } from "../../layers/Finding.ts"
 import manifest from "../../package.json" with { type: "json" }
 import type { Config } from "../../schema/Config.ts"
 import { under } from "../../src/explain/Words.ts"
@@ -12,37 +12,44 @@ const deeds = {
   ReleaseMemory: "release memory"
 }
 
-export const powers = ({ cloud_llm, policy }: Config): string => {
+const blind =
+  "\nUntil it sees which app is in use, it has nothing to foresee. To see it at work on a sample day: npm run demo\n"
+
+/** `reach` names the places where actions are real. */
+export const powers = ({ cloud_llm, policy }: Config, reach: ReadonlyArray<string>): string => {
+  const real = reach.length > 0 ? `It acts on ${reach.join(" and ")}.` : "Actions are simulated."
   const cloud =
     cloud_llm.endpoint && policy.allow_cloud
       ? `Up to ${cloud_llm.requests_per_hour} windows an hour go, without any text, to ${cloud_llm.model} at ${new URL(cloud_llm.endpoint).host}.`
       : "No cloud model is asked."
   const allowed = Object.entries(deeds).filter(([type]) => !policy.blocked_actions.some((blocked) => blocked === type))
-  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. Actions are simulated. ${cloud}`
+  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. ${real} ${cloud}`
 }
 
 export const render = (start: {
   readonly config: Config
   readonly file: string | null
-  readonly sources: ReadonlyArray<Source>
+  readonly sight: ReadonlyArray<Finding>
+  readonly reach: ReadonlyArray<string>
   readonly url: string
   readonly paused: boolean
   readonly hasTelemetry: boolean
   readonly tokenFile: string | null
 }): string => {
-  const { config, file, paused, sources, tokenFile, url } = start
+  const { config, file, paused, reach, sight, tokenFile, url } = start
   const { max_age_days, max_mb } = config.store
+  const lacking = sight.filter(({ state }) => state !== "works")
+  const said = ({ detail, part }: Finding): string => `${part}: ${part === "http" ? `POST ${url}/v1/events` : detail}`
+  const isBlind = lacking.some(({ part }) => part === "focus")
   const lines = labelled(
     [
-      ...under(
-        "Watches",
-        sources.map(({ name }) => (name === "http" ? `http: POST ${url}/v1/events` : name))
-      ),
+      ...under("Watches", sight.filter(({ state }) => state === "works").map(said)),
+      ...under("Cannot see", lacking.length > 0 ? [...lacking.map(said), "dipecs doctor says how to get these."] : []),
       [
         "Stores",
         `${config.data_dir}, for ${some(max_age_days, "day")} and up to ${number(max_mb)} MB. No text or path of an event is stored.`
       ],
-      ["May", paused ? "nothing: it is paused until dipecs resume" : powers(config)],
+      ["May", paused ? "nothing: it is paused until dipecs resume" : powers(config, reach)],
       ["API", `${url}, with ${tokenFile ? `the token in ${tokenFile}` : "the token that you set"}`],
       ...under(
         "Exports",
@@ -54,5 +61,5 @@ export const render = (start: {
     ],
     "  "
   )
-  return `dipecs ${manifest.version} is running\n${lines}\n`
+  return `dipecs ${manifest.version} is running\n${lines}\n${isBlind ? blind : ""}`
 }

@@ -1,7 +1,7 @@
 /** `dipecs status`, for a person. */
-import type { Accuracy, SourceStatus, Status } from "../../schema/Daemon.ts"
+import type { Account, Accuracy, SourceStatus, Status } from "../../schema/Daemon.ts"
 import { under } from "../../src/explain/Words.ts"
-import { labelled, moment, number, some } from "./Text.ts"
+import { labelled, megabytes, moment, number, some } from "./Text.ts"
 
 type Lines = Array<readonly [string, string]>
 
@@ -15,10 +15,14 @@ const ofSource = (source: SourceStatus): string => {
 }
 
 const ofDaemon = (
-  { breakers, devices, pid, queues, sources, started_ms, state }: NonNullable<Status["daemon"]>,
+  { breakers, cpu_ms, devices, memory_bytes, pid, queues, sources, started_ms, state }: NonNullable<Status["daemon"]>,
   url: string | null
 ): Lines => [
   ["Daemon", `running since ${moment(started_ms)}, pid ${pid}, at ${url}`],
+  [
+    "Own cost",
+    `${((100 * cpu_ms) / Math.max(Date.now() - started_ms, cpu_ms)).toFixed(1)}% of a core since then, and ${megabytes(memory_bytes)}`
+  ],
   ["Pipeline", `${state}, with ${some(devices, "device")}`],
   [
     "Queues",
@@ -40,11 +44,17 @@ const ofAccuracy = (accuracy: Accuracy | null): Array<string> => {
   ]
 }
 
+const ofHost = ({ bytes_from_disk, bytes_read, prewarms, warm_in_time, wasted }: Account): Array<string> => [
+  `${some(prewarms, "pre-warm")} in the last week: ${number(warm_in_time)} in time for a launch, ${number(wasted)} wasted`,
+  `${megabytes(bytes_read)} read, ${megabytes(bytes_from_disk)} of it from the disk`
+]
+
 export const render = ({
   accuracy,
   cloud,
   daemon,
   data_dir,
+  host,
   paused,
   store,
   url
@@ -68,8 +78,9 @@ export const render = ({
       ].flatMap((line) => line || [])
     ),
     ...under("Forecast", ofAccuracy(accuracy)),
+    ...under("This machine", host ? ofHost(host) : []),
     ...under("Store", [
-      `${data_dir}: ${(store.bytes / 2 ** 20).toFixed(1)} MB, ${span}`,
+      `${data_dir}: ${megabytes(store.bytes)}, ${span}`,
       ...(failure ? [failure] : []),
       ...(store.dead_letters > 0
         ? [`${some(store.dead_letters, "dead letter")}: see dipecs traces --dead-letters`]

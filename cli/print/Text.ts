@@ -5,6 +5,8 @@ export const number = (value: number): string => String(value).replace(/(?<!\.\d
 
 export const some = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`
 
+export const megabytes = (bytes: number): string => `${number(Number((bytes / 2 ** 20).toFixed(1)))} MB`
+
 const local = (ms: number): string =>
   new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, -5)
 

@@ -4,6 +4,7 @@ import * as Toml from "effect/encoding/Toml"
 import * as FileSystem from "effect/FileSystem"
 import * as UserDirectories from "effect/persistence/UserDirectories"
 import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
 import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
 import { homedir } from "node:os"
@@ -171,7 +172,11 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
     const sources = config.sources.map((source) =>
       source.replace(/^(file:|socket:)(.+)$/is, (_, kind, at) => kind + located(at, folderOf("sources")))
     )
-    return { config: { ...config, data_dir, sources }, file, origins }
+    const file_sets = Record.map(config.file_sets, (set) => ({
+      ...set,
+      paths: set.paths.map((each) => (/^\w+:\/\//.test(each) ? each : located(each, folderOf("file_sets"))))
+    }))
+    return { config: { ...config, data_dir, file_sets, sources }, file, origins }
   })
 
 /** A complaint for each `DIPECS_*` variable that sets nothing. */

@@ -4,13 +4,15 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
-import * as Schedule from "effect/Schedule"
+import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import { type Forgotten, PipelineState, type Queues, type Selection, type Status } from "../../schema/Daemon.ts"
+import { Executor } from "../../src/actions/Executor.ts"
 import { CloudLlm } from "../../src/backends/CloudLlm.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
@@ -20,6 +22,7 @@ import * as Stages from "../../src/Stages.ts"
 import * as Metrics from "../../src/telemetry/Metrics.ts"
 import { SpendingBook, usageOf } from "../cloud/Budget.ts"
 import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
+import * as Executors from "../executors/Executors.ts"
 import * as Desktop from "../host/Desktop.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
 import * as Forget from "../store/Forget.ts"
@@ -30,6 +33,7 @@ import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
 import { StoreError } from "../store/StoreError.ts"
 import * as Switches from "../store/Switches.ts"
+import * as Warmings from "../store/Warmings.ts"
 import { Broadcast } from "./Broadcast.ts"
 import * as Complaints from "./Complaints.ts"
 import * as Feeds from "./Feeds.ts"
@@ -71,7 +75,13 @@ export const storedStatus = ({
   const cloud = Effect.zipWith(Spendings.book, Clock.currentTimeMillis, ({ recent }, nowMs) =>
     endpoint === "" ? null : { model, ...usageOf(recent, nowMs), requests_per_hour, tokens_per_hour }
   )
-  return Effect.all({ paused: Switches.isOn("paused"), cloud, accuracy: Scores.lastWeek, store: Records.extent })
+  return Effect.all({
+    paused: Switches.isOn("paused"),
+    cloud,
+    accuracy: Scores.lastWeek,
+    host: Warmings.lastWeek,
+    store: Records.extent
+  })
 }
 
 const make: (
@@ -88,11 +98,19 @@ const make: (
       Effect.provideContext(yield* Layer.build(NodeHttpClient.layerNodeHttp)),
       Effect.provideService(SpendingBook, yield* Spendings.book)
     )
+    const desktop = Desktop.make(process.env)
+    const executors = yield* Effect.provideService(
+      Executors.make(() => config),
+      Desktop.Desktop,
+      desktop
+    )
+    const executor = Option.getOrElse(yield* Effect.serviceOption(Executor), () => executors.executor)
     const stages = yield* Stages.layer.pipe(
       Layer.provideMerge([
         States.layer,
         Complaints.layer,
-        Desktop.layer,
+        Layer.succeed(Desktop.Desktop, desktop),
+        Layer.succeed(Executor, executor),
         Layer.succeed(CloudLlm, cloud),
         Layer.succeed(Settings, config),
         Layer.succeed(Pause, pause)
@@ -106,20 +124,24 @@ const make: (
     const live = yield* inContext(Live.make)
     const feeds = yield* inContext(Feeds.make(live, () => tombstones, sources))
     const broadcast = new Broadcast()
+    const hasStored = yield* Latch.make()
     const publishing = yield* Stream.runForEachArray(live.decisions, (decisions) =>
-      Effect.sync(() => broadcast.publish(decisions))
+      Effect.map(hasStored.open, () => broadcast.publish(decisions))
     ).pipe(Effect.forkScoped)
 
     // A store that cannot delete cannot write either, and that is logged.
     const retention = Effect.suspend(() => Records.retain(config.store)).pipe(
       Effect.ignore,
-      Effect.repeat(Schedule.spaced(retentionMs))
+      Effect.andThen(Effect.sleep(retentionMs)),
+      Effect.andThen(Effect.timeoutOption(Effect.andThen(hasStored.await, hasStored.close), ageingMs)),
+      Effect.forever
     )
 
     const forgetting = (work: typeof Forget.finish): Effect.Effect<Forgotten, StoreError | KeeperError> =>
       work.pipe(
         Effect.ensuring(Effect.ignore(Effect.map(Forget.tombstones, (stored) => (tombstones = stored)))),
         inContext,
+        executors.aside,
         live.aside
       )
 
@@ -141,11 +163,14 @@ const make: (
       const sources = feeds.map(({ status }) => status)
       const queues = { Collecting: sources.filter(({ state }) => state === "running").length, ...waiting }
       const [state, breakers, store_failure] = [stateOf(queues), yield* controls.breakers, failure?.message ?? null]
+      const { system, user } = process.cpuUsage()
       const daemon = {
         pid: process.pid,
         started_ms,
         state,
         devices,
+        cpu_ms: Math.round((system + user) / 1000),
+        memory_bytes: process.memoryUsage.rss(),
         sources,
         queues,
         breakers,
@@ -161,7 +186,7 @@ const make: (
         inContext(Effect.all([retention, ageing], { concurrency: 2, discard: true }))
       ).pipe((running) => Effect.andThen(unfinished, running)),
       config: () => config,
-      configure: (next) => controls.configure((config = next)),
+      configure: (next) => Effect.andThen(controls.configure((config = next)), Effect.asVoid(hasStored.open)),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
       status,

@@ -5,9 +5,20 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
-import type { Space } from "../store/Space.ts"
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+  writeFileSync
+} from "node:fs"
+import { dirname, join } from "node:path"
+import * as Finding from "../Finding.ts"
+import { Space } from "../store/Space.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
 import { newSecret } from "../store/Tokens.ts"
@@ -18,6 +29,8 @@ export type Address = typeof Address.Type
 
 /** Another command may hold the lock for a moment, to see whether it is free. */
 const lockWaitMs = 1000
+
+const minFreeBytes = 16 * 2 ** 20
 
 export class DataFolder {
   readonly path: string
@@ -85,6 +98,29 @@ export class DataFolder {
   get address(): Address | undefined {
     const text = Option.liftThrowable(() => readFileSync(this.#address, "utf8"))()
     return Option.getOrUndefined(Option.flatMap(text, Schema.decodeOption(Schema.fromJsonString(Address))))
+  }
+
+  /** Changes nothing, and makes no folder. */
+  get check(): Effect.Effect<Finding.Finding> {
+    const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)))
+    return Effect.gen({ self: this }, function* () {
+      const { bavail, bsize } = yield* this.#attempt(() => {
+        accessSync(join(nearest(this.path), "/"), constants.W_OK)
+        return statfsSync(nearest(this.path))
+      })
+      if (bavail * bsize < minFreeBytes)
+        return Finding.broken("store", `the disk of ${this.path} is full`, "Make room, or name another --data-dir.")
+      if (!this.hasStore) return Finding.works("store", `${this.path} will be made at the first run`)
+      yield* Effect.provide(
+        Space.use(({ verify }) => verify),
+        this.store
+      )
+      return Finding.works("store", `${this.path} is sound${(yield* this.isInUse) ? ", and a daemon runs on it" : ""}`)
+    }).pipe(
+      Effect.catch(({ message }) =>
+        Effect.succeed(Finding.broken("store", message, "Mend that, or name another --data-dir."))
+      )
+    )
   }
 
   announce(address: Address): Effect.Effect<void, StoreError, Scope.Scope> {

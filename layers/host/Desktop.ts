@@ -1,6 +1,5 @@
 /** What this machine's sources and its executor both need to know: which app a window is, and which processes an app has. */
 import * as Context from "effect/Context"
-import * as Layer from "effect/Layer"
 import type { AppId } from "../../schema/Primitives.ts"
 import { Apps } from "./Apps.ts"
 import * as Entries from "./Entries.ts"
@@ -14,6 +13,8 @@ export interface Window {
   readonly pid?: number | undefined
 }
 
+export type Families = ReadonlyMap<AppId, ReadonlyArray<Proc.Process>>
+
 export class Desktop extends Context.Service<
   Desktop,
   {
@@ -22,7 +23,9 @@ export class Desktop extends Context.Service<
     readonly focused: (window: Window) => AppId
     readonly onFocus: (listener: (app: AppId) => void) => void
     /** Every app's processes, parents first. It reads all of `/proc`, which takes some milliseconds. */
-    readonly running: () => ReadonlyMap<AppId, ReadonlyArray<Proc.Process>>
+    readonly running: () => Families
+    /** The same, at no cost unless an app has started since, or a minute has passed. Some may have ended. */
+    readonly lastSeen: () => Families
   }
 >()("dipecs/Desktop") {}
 
@@ -40,6 +43,8 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
   const programs = new Map<string, AppId>()
   const listeners: Array<(app: AppId) => void> = []
 
+  const last: { families: Families; ticks: number } = { families: new Map(), ticks: -Infinity }
+
   const apps = (): Apps => {
     const stamp = Entries.stamp(env)
     if (installed?.stamp !== stamp) installed = { stamp, apps: new Apps(Entries.read(env)) }
@@ -56,11 +61,12 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
     if (owner) remember(owners, keyOf(owner), app)
     if (owner?.exe && !Entries.isHost(owner.exe)) remember(programs, owner.exe, app)
     else if (!owner) remember(programs, name.toLowerCase(), app)
+    if (!last.families.get(app)?.some(Proc.isAlive)) last.ticks = -Infinity
     for (const listener of listeners) listener(app)
     return app
   }
 
-  const running = (): Map<AppId, Array<Proc.Process>> => {
+  const running = (): Families => {
     const known = apps()
     const byProgram = (exe: string): AppId | undefined =>
       exe === "" || Entries.isHost(exe)
@@ -81,10 +87,14 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
       seen.set(each.pid, [each, app])
       families.set(app, [...(families.get(app) ?? []), each])
     }
-    return families
+    return Object.assign(last, { families, ticks: Proc.ticks() }).families
   }
 
-  return { apps, focused, running, onFocus: (listener) => void listeners.push(listener) }
+  return {
+    apps,
+    focused,
+    running,
+    lastSeen: () => (Proc.ticks() - last.ticks < 6000 ? last.families : running()),
+    onFocus: (listener) => void listeners.push(listener)
+  }
 }
-
-export const layer: Layer.Layer<Desktop> = Layer.sync(Desktop, () => make(process.env))

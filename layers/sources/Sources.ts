@@ -41,3 +41,9 @@ export const parse = (texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray
     : Effect.map(Effect.forEach(texts, parseOne), (sources) => [
         ...new Map(sources.map((source) => [source.name, source])).values()
       ])
+
+export const check = (sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
+  Effect.map(
+    Effect.forEach(sources, (source) => source.check, { concurrency: "unbounded" }),
+    (all) => all.flat()
+  )

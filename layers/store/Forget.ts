@@ -20,6 +20,7 @@ import { dayMs } from "./Scores.ts"
 import { Space } from "./Space.ts"
 import * as States from "./States.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
+import * as Warmings from "./Warmings.ts"
 
 const windowsPerPage = 200
 
@@ -167,6 +168,7 @@ const remove = Effect.fnUntraced(function* (selection: Selection) {
   const sql = yield* SqlClient
   const { app, since_ms, until_ms } = selection
   const ofDevice = deviceOf(sql, selection)
+  yield* Effect.all(Warmings.forget(sql, selection))
   const devices = yield* sql<{ device_id: DeviceId }>`SELECT DISTINCT device_id FROM states WHERE ${ofDevice}`
   if (app === undefined && since_ms === undefined && until_ms === undefined) {
     const [stored] = yield* sql<{ events: number | null }>`

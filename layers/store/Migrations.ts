@@ -25,6 +25,12 @@ const migrations = {
       previous_3 INTEGER, most_used_1 INTEGER, most_used_3 INTEGER, cold INTEGER, covered INTEGER, prewarms INTEGER,
       PRIMARY KEY (day_ms, device_id))`,
     "CREATE TABLE spendings (id BIGINT PRIMARY KEY, at_ms BIGINT NOT NULL, tokens BIGINT NOT NULL)",
+    // `unused` counts the pre-warms since the app was last opened.
+    "CREATE TABLE footprints (app TEXT PRIMARY KEY, at_ms BIGINT NOT NULL, unused INTEGER NOT NULL, body TEXT NOT NULL)",
+    `CREATE TABLE warmings (
+      at_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL, app TEXT, bytes BIGINT NOT NULL, disk_bytes BIGINT NOT NULL, is_used INTEGER NOT NULL)`,
+    "CREATE INDEX warmings_by_time ON warmings (at_ms)",
+    "CREATE TABLE leases (app TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
     "CREATE TABLE forgettings (selection TEXT)",

@@ -164,7 +164,11 @@ export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError
     const sql = yield* SqlClient
     const space = yield* Space
     const oldestMs = (yield* Clock.currentTimeMillis) - max_age_days * 86_400_000
-    yield* sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`
+    yield* sql.batch([
+      sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`,
+      sql`DELETE FROM warmings WHERE at_ms < ${oldestMs}`,
+      sql`DELETE FROM footprints WHERE at_ms < ${oldestMs}`
+    ])
     while (true) {
       const excess = (yield* space.bytes) - max_mb * 2 ** 20
       // Steps alternate with commits, so under load they must be the larger of the two.

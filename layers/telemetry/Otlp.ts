@@ -17,6 +17,7 @@ import * as Tracer from "effect/Tracer"
 import { SettingsError } from "../../src/Settings.ts"
 import { Exported } from "../../src/telemetry/Metrics.ts"
 import { Tracing } from "../../src/telemetry/Spans.ts"
+import * as Finding from "../Finding.ts"
 
 const signals = { TRACES: OtlpTracer, METRICS: OtlpMetrics, LOGS: OtlpLogger }
 
@@ -28,15 +29,20 @@ const serializations: Readonly<Record<string, Layer.Layer<OtlpSerialization.Otlp
 /** With no sampler named, a person's every firing is traced, and a backlog or a crowd costs little. */
 const firingsPerSec = 20
 const flushMs = 600
+const checkMs = 3000
 const exportTimeoutMs = 10_000
 
+/** Hears of each export. */
+type Listener = (url: string, isReached: boolean, why: string) => void
+
 /** The exporters retry and drop for themselves. This bounds each request, and says once for each signal that the collector is gone. */
-const client = (timeoutMs: number): Layer.Layer<HttpClient.HttpClient> =>
+const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.HttpClient> =>
   Effect.gen(function* () {
     const logging = yield* Effect.context<never>()
     const failing = new Set<string>()
     const tell = (url: string, isReached: boolean, why: string): Effect.Effect<void> =>
       Effect.suspend(() => {
+        hear?.(url, isReached, why)
         if (isReached !== failing.has(url)) return Effect.void
         if (!failing.delete(url)) failing.add(url)
         const path = new URL(url).pathname
@@ -60,9 +66,13 @@ const client = (timeoutMs: number): Layer.Layer<HttpClient.HttpClient> =>
   }).pipe(Layer.effect(HttpClient.HttpClient), Layer.provide(NodeHttpClient.layerNodeHttp))
 
 /** Only firings are traced: the tracer is not made the program's, whose every query and request would be a span. */
-export const layer = (env: Readonly<Record<string, string>>, version: string): Layer.Layer<never, SettingsError> =>
+export const layer = (
+  env: Readonly<Record<string, string>>,
+  version: string,
+  hear?: Listener
+): Layer.Layer<never, SettingsError> =>
   Effect.gen(function* () {
-    const http = yield* Layer.build(client(Number(env.OTEL_EXPORTER_OTLP_TIMEOUT) || exportTimeoutMs))
+    const http = yield* Layer.build(client(Number(env.OTEL_EXPORTER_OTLP_TIMEOUT) || exportTimeoutMs, hear))
     const exporters = yield* Effect.forEach(Object.entries(signals), ([signal, exporter]) => {
       const own = (name: string): string => `OTEL_EXPORTER_OTLP_${signal}_${name}`
       const protocol = env[own("PROTOCOL")] ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? "http/protobuf"
@@ -77,7 +87,7 @@ export const layer = (env: Readonly<Record<string, string>>, version: string): L
         OTEL_SERVICE_VERSION: version,
         OTEL_BSP_MAX_QUEUE_SIZE: "8192",
         ...env,
-        [own("TIMEOUT")]: `${flushMs}`
+        [own("TIMEOUT")]: `${hear ? checkMs : flushMs}`
       }
       const config = ConfigProvider.layer(ConfigProvider.fromEnv({ env: variables }))
       return Effect.succeed(Layer.provide(exporter.layerFromConfig(), [serialization, config]))
@@ -102,3 +112,36 @@ export const layer = (env: Readonly<Record<string, string>>, version: string): L
     ),
     Layer.effectContext
   )
+
+/** Exports one span and one line of log, and says how the collector took them. */
+export const check = (env: Readonly<Record<string, string>>, version: string): Effect.Effect<Finding.Finding> => {
+  const answers = new Map<string, string | null>()
+  const remedy = "Check OTEL_EXPORTER_OTLP_ENDPOINT: it must be a collector's OTLP/HTTP port, usually 4318."
+  return Effect.gen(function* () {
+    const tracer = (yield* Tracing)?.tracer ?? Tracer.nativeTracer
+    yield* Effect.logInfo("dipecs doctor").pipe(Effect.withSpan("doctor"), Effect.withTracer(tracer))
+  }).pipe(
+    Effect.provideService(References.MinimumLogLevel, "Info"),
+    Effect.provide(
+      layer({ ...env, OTEL_TRACES_SAMPLER: "always_on" }, version, (url, isReached, why) =>
+        answers.set(url, isReached ? null : why)
+      )
+    ),
+    Effect.provide(Logger.layer([])),
+    Effect.match({
+      onFailure: ({ message }) => Finding.broken("telemetry", message),
+      onSuccess: () => {
+        const [url, why] = [...answers].find(([, fault]) => fault !== null) ?? []
+        if (url)
+          return Finding.broken(
+            "telemetry",
+            `the collector ${why} at ${new URL(url).host}${new URL(url).pathname}`,
+            remedy
+          )
+        return answers.size > 0
+          ? Finding.works("telemetry", "the collector took a test export")
+          : Finding.broken("telemetry", "the collector does not answer", remedy)
+      }
+    })
+  )
+}

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import manifest from "../../package.json" with { type: "json" }
 import type { SettingsError } from "../../src/Settings.ts"
+import * as Finding from "../Finding.ts"
 
 /** The specification reads an empty variable as one that is not set. */
 const variables = (): Record<string, string> =>
@@ -19,4 +20,13 @@ export const isOn = (): boolean =>
 
 export const layer: Layer.Layer<never, SettingsError> = Layer.unwrap(
   Effect.promise(async () => (isOn() ? (await import("./Otlp.ts")).layer(variables(), manifest.version) : Layer.empty))
+)
+
+export const check: Effect.Effect<Finding.Finding> = Effect.suspend(() =>
+  isOn()
+    ? Effect.flatMap(
+        Effect.promise(() => import("./Otlp.ts")),
+        (Otlp) => Otlp.check(variables(), manifest.version)
+      )
+    : Effect.succeed(Finding.off("telemetry", "nothing is exported", "Set OTEL_EXPORTER_OTLP_ENDPOINT."))
 )

@@ -53,13 +53,12 @@ export const make = (
 })
 
 /** Acts on nothing. */
-export const layerSimulated: Layer.Layer<Executor> = Layer.succeed(
-  Executor,
-  make({
-    support: ({ action_type }) =>
-      action_type === "CallCapability"
-        ? { can: "nothing", why: "no such capability is registered" }
-        : { can: "simulate", risk: "Low" },
-    execute: () => Effect.fail(new ExecutorError({ reason: "refused" }))
-  })
-)
+export const simulated: Executor["Service"] = make({
+  support: ({ action_type }) =>
+    action_type === "CallCapability"
+      ? { can: "nothing", why: "no such capability is registered" }
+      : { can: "simulate", risk: "Low" },
+  execute: () => Effect.fail(new ExecutorError({ reason: "refused" }))
+})
+
+export const layerSimulated: Layer.Layer<Executor> = Layer.succeed(Executor, simulated)

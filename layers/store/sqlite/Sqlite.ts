@@ -25,6 +25,9 @@ const space = (sql: SqlClient): Space["Service"] => {
       Effect.map(([row]) => row?.bytes ?? 0),
       plainly
     ),
+    verify: Effect.flatMap(plainly(sql<{ quick_check: string }>`PRAGMA quick_check(1)`), ([row]) =>
+      row?.quick_check === "ok" ? Effect.void : Effect.fail(new StoreError({ message: "the store is damaged" }))
+    ),
     scrub: plainly(Effect.all([emptyLog, sql`VACUUM`, emptyLog], { discard: true }))
   }
 }

@@ -1,0 +1,56 @@
+/** What `doctor` looks at. This module is loaded on demand. */
+import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
+import * as Effect from "effect/Effect"
+import type * as FileSystem from "effect/FileSystem"
+import * as References from "effect/References"
+import * as CloudCheck from "../layers/cloud/Check.ts"
+import * as Configuration from "../layers/config/Configuration.ts"
+import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import * as Executors from "../layers/executors/Executors.ts"
+import * as Finding from "../layers/Finding.ts"
+import * as Sources from "../layers/sources/Sources.ts"
+import * as Telemetry from "../layers/telemetry/Telemetry.ts"
+
+type Findings = ReadonlyArray<Finding.Finding>
+
+const ofSettings = (given: Configuration.Given): Effect.Effect<Findings, never, FileSystem.FileSystem> =>
+  Effect.match(Configuration.load({ ...given, tolerance: "none" }), {
+    onFailure: ({ message }) => [Finding.broken("settings", message, "The other checks use the defaults.")],
+    onSuccess: ({ file }) => [
+      Finding.works("settings", file ?? "the defaults"),
+      ...Configuration.strayVariables().map((stray) => Finding.broken("settings", stray))
+    ]
+  })
+
+/** By heading. */
+export const run: (
+  given: Configuration.Given
+) => Effect.Effect<Readonly<Record<string, Findings>>, { readonly message: string }, FileSystem.FileSystem> =
+  Effect.fnUntraced(
+    function* (given) {
+      const { config } = yield* Configuration.load({ ...given, tolerance: "place" })
+      const sources = Sources.parse(config.sources)
+      return yield* Effect.all(
+        {
+          Sources: Effect.catch(Effect.flatMap(sources, Sources.check), ({ message }) =>
+            Effect.succeed([Finding.broken("sources", message)])
+          ),
+          Actions: Effect.flatMap(
+            Effect.orElseSucceed(sources, () => []),
+            (all) => Executors.check(config, all)
+          ),
+          Daemon: Effect.map(
+            Effect.all(
+              [ofSettings(given), new DataFolder(config.data_dir).check, CloudCheck.check(config), Telemetry.check],
+              { concurrency: "unbounded" }
+            ),
+            (all) => all.flat()
+          )
+        },
+        { concurrency: "unbounded" }
+      )
+    },
+    Effect.provide(NodeHttpClient.layerNodeHttp),
+    // Each fault is a finding, and would be said twice.
+    Effect.provideService(References.MinimumLogLevel, "None")
+  )

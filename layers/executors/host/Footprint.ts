@@ -1,0 +1,103 @@
+/**
+ * Which parts of which files an app uses. The kernel's page tables say which pages of each mapped
+ * file a process has touched, and anyone may read those of their own processes.
+ */
+import { closeSync, openSync, readlinkSync, readSync, statSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, relative } from "node:path"
+import * as Mounts from "../../host/Mounts.ts"
+import * as Proc from "../../host/Proc.ts"
+
+/** Files with the ranges of bytes to read, as start and end. */
+export type Footprint = ReadonlyArray<readonly [path: string, ranges: ReadonlyArray<Range>]>
+export type Range = readonly [start: number, end: number]
+
+/** Ranges are kept in blocks of this size, since a disk reads one as fast as a page. */
+const blockBytes = 64 * 1024
+
+const maxFiles = 2000
+
+/** A process may map a whole disk image. */
+const maxMappingBytes = 2 ** 30
+
+/** Of a file that is open but not mapped, nothing says which part was read. */
+const maxOpenBytes = 16 * 2 ** 20
+
+const installed =
+  /^\/(?:usr|opt|lib\w*|s?bin|etc|snap|nix\/store|gnu\/store|var\/(?:lib\/(?:flatpak|snapd)|cache\/fontconfig))\/|\/flatpak\/(?:app|runtime)\//
+
+/**
+ * Documents, mail and a browser's profile have personal names, so only software counts: what is
+ * installed, what is run as code, and what lies beside a program that has a folder of its own.
+ */
+const isSoftware = (path: string, isCode: boolean, exe: string): boolean => {
+  const folder = dirname(exe)
+  const isOwnFolder = (Mounts.isIn(homedir(), folder) ? relative(homedir(), folder) : folder.slice(1)).includes("/")
+  return installed.test(path) || isCode || (isOwnFolder && Mounts.isIn(folder, path))
+}
+
+const mapping = /^([\da-f]+)-([\da-f]+) ..(.). ([\da-f]+) \S+ (\d+) +(\/.*)$/gm
+
+const pageBytes = (): number => (Proc.field(Proc.text("/proc/self/smaps"), "KernelPageSize") ?? 4) * 1024
+
+export class Survey {
+  readonly #blocks = new Map<string, Set<number>>()
+  readonly #pageBytes = pageBytes()
+
+  #mark(path: string, offset: number): void {
+    const blocks = this.#blocks.get(path) ?? new Set()
+    if (this.#blocks.size < maxFiles) this.#blocks.set(path, blocks)
+    blocks.add(Math.floor(offset / blockBytes))
+  }
+
+  /** Adds what one process uses. One that ends meanwhile adds what it got to. */
+  add(process: Proc.Process): void {
+    const locate = Mounts.locator(process.pid)
+    const pagemap = Proc.attempt(() => openSync(`/proc/${process.pid}/pagemap`, "r"))
+    if (pagemap === undefined) return
+    Proc.attempt(() => Proc.isAlive(process) && this.#addMapped(process, pagemap, locate))
+    closeSync(pagemap)
+    for (const fd of Proc.names(`/proc/${process.pid}/fd`))
+      Proc.attempt(() => this.#addOpen(`/proc/${process.pid}/fd/${fd}`, locate))
+  }
+
+  #addMapped({ exe, pid }: Proc.Process, pagemap: number, locate: ReturnType<typeof Mounts.locator>): void {
+    const mappings = [...Proc.text(`/proc/${pid}/maps`).matchAll(mapping)]
+    const code = new Set(mappings.flatMap(([, , , mode, , , name]) => (mode === "x" ? [name] : [])))
+    const paths = new Map<string, string | undefined>()
+    for (const [, from, to, , offset = "", inode = "", name = ""] of mappings) {
+      if (!paths.has(name)) paths.set(name, locate(name, BigInt(inode)))
+      const path = paths.get(name)
+      if (path === undefined || !isSoftware(path, code.has(name), exe)) continue
+      const [start, end, page] = [BigInt(`0x${from}`), BigInt(`0x${to}`), BigInt(this.#pageBytes)]
+      // Eight bytes for each page, whose two highest bits say that it is in memory, or in swap.
+      const entries = new BigUint64Array(Math.min(Number(end - start), maxMappingBytes) / this.#pageBytes)
+      readSync(pagemap, entries, 0, entries.byteLength, (start / page) * 8n)
+      const first = Number.parseInt(offset, 16)
+      entries.forEach((entry, index) => entry >> 62n && this.#mark(path, first + index * this.#pageBytes))
+    }
+  }
+
+  #addOpen(link: string, locate: ReturnType<typeof Mounts.locator>): void {
+    const stat = statSync(link, { bigint: true })
+    const path = stat.isFile() ? locate(readlinkSync(link), stat.ino) : undefined
+    if (path === undefined || !installed.test(path)) return
+    for (let offset = 0; offset < Math.min(Number(stat.size), maxOpenBytes); offset += blockBytes)
+      this.#mark(path, offset)
+  }
+
+  /** The most used files first: they are the app's own, and the rest are often in memory for others' sake. */
+  footprint(): Footprint {
+    return [...this.#blocks]
+      .sort(([, a], [, b]) => b.size - a.size)
+      .map(([path, blocks]) => {
+        const ranges: Array<[number, number]> = []
+        for (const block of [...blocks].sort((a, b) => a - b)) {
+          const last = ranges.at(-1)
+          if (last?.[1] === block * blockBytes) last[1] += blockBytes
+          else ranges.push([block * blockBytes, (block + 1) * blockBytes])
+        }
+        return [path, ranges]
+      })
+  }
+}

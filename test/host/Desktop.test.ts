@@ -1,0 +1,127 @@
+import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { describe, expect, it } from "vitest"
+import * as Desktop from "../../layers/host/Desktop.ts"
+import { app, scratch, until } from "../processes.ts"
+
+const desktopWith = (entries) => {
+  const root = scratch()
+  const install = (name, keys) => {
+    const path = join(root, "applications", `${name}.desktop`)
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(
+      path,
+      `# A comment\r\n[Desktop Entry]\r\nType=Application\r\n${keys.join("\r\n")}\r\n\r\n[Desktop Action new]\r\nName=Other\r\nExec=other\r\n`
+    )
+  }
+  for (const [name, keys] of Object.entries(entries)) install(name, keys)
+  return { root, install, ...Desktop.make({ XDG_DATA_HOME: root, XDG_DATA_DIRS: "/nonexistent", PATH: root }) }
+}
+
+const installed = {
+  "org.example.Quill": [
+    "Name=Quill Editor",
+    "Name[de]=Feder",
+    "Exec=env GDK_SCALE=2 quill-bin %U",
+    "StartupWMClass=QuillWin"
+  ],
+  "quill-url-handler": [
+    "Name=Quill Editor",
+    "Exec=quill-bin --open-url %U",
+    "StartupWMClass=QuillWin",
+    "NoDisplay=true"
+  ],
+  "org.example.Flat": [
+    "Name=Flat",
+    "Exec=/usr/bin/flatpak run --command=flat org.example.Flat",
+    "X-Flatpak=org.example.Flat"
+  ],
+  tunes_tunes: ["Name=Tunes", "Exec=env BAMF_DESKTOP_FILE_HINT=/x /snap/bin/tunes %u", "X-SnapInstanceName=tunes"],
+  "google-chrome": ["Name=Google Chrome", "Exec=/usr/bin/google-chrome-stable %U"],
+  "chrome-abc-Default": ["Name=Maps", "Exec=/usr/bin/google-chrome-stable --app-id=abc", "StartupWMClass=crx_abc"],
+  "vendor/3dview": ["Name=View", "Exec=python3 /opt/view.py"],
+  "7pack": ["Name=Pack", "Exec=pack"],
+  gone: ["Name=Gone", "Exec=gone", "Hidden=true"]
+}
+
+describe("one app has one id", () => {
+  it.each([
+    [
+      "org.example.Quill",
+      ["QuillWin", "quill", "Quill-bin", "org.example.quill", "Quill Editor", "Feder", "org.example.Quill.desktop"]
+    ],
+    ["org.example.Flat", ["flat", "org.example.Flat"]],
+    ["tunes_tunes", ["Tunes", "tunes_tunes"]],
+    ["google-chrome", ["Google-chrome", "Google Chrome", "google-chrome-stable"]],
+    ["vendor-3dview", ["View"]],
+    ["app-7pack", ["7pack", "pack"]],
+    ["xeyes", ["XEyes", "xeyes"]]
+  ])("%s", (id, names) => {
+    const apps = desktopWith(installed).apps()
+    for (const name of names)
+      expect([apps.named(name), apps.ofSender(name), apps.ofSender("Anything", name)]).toEqual([id, id, id])
+  })
+
+  it("tells a sandbox by its unit, and no other app", () => {
+    const apps = desktopWith(installed).apps()
+    const slice = "/user.slice/user-1000.slice/user@1000.service/app.slice"
+    const units = [
+      "app-flatpak-org.example.Flat-4711.scope",
+      "app-flatpak-org.example.a\\x2db-1.scope",
+      "snap.tunes.tunes-0a1b2c3d-1111-2222-3333-444455556666.scope",
+      "snap.tunes.tunes.0a1b2c3d-1111-2222-3333-444455556666.scope",
+      "app-gnome-org.example.Quill-99.scope"
+    ]
+    expect(units.map((unit) => apps.ofSandbox(`${slice}/${unit}`))).toEqual([
+      "org.example.Flat",
+      "org.example.a-b",
+      "tunes_tunes",
+      "tunes_tunes",
+      undefined
+    ])
+  })
+
+  it("keeps a web app apart, and a site's address or a person's name out of ids", () => {
+    const apps = desktopWith(installed).apps()
+    expect(apps.named("Google-chrome", "crx_abc")).toBe("chrome-abc-Default")
+    expect(apps.named("Google-chrome", "clinic.example.org__results")).toBe("google-chrome")
+    expect(apps.named("chrome-clinic.example.org__results-Default")).toBe("google-chrome")
+    expect(apps.ofSender("Zoë Example <zoe@example.org>")).toMatch(/^app\+\w+$/)
+    expect(apps.named("python3")).toBe("python3")
+  })
+
+  it("notices an app that is installed later", () => {
+    const desktop = desktopWith({ first: ["Exec=first"] })
+    expect(desktop.apps().named("Late")).toBe("late")
+    desktop.install("org.example.Late", ["Exec=late"])
+    expect(desktop.apps().named("Late")).toBe("org.example.Late")
+  })
+})
+
+describe("an app's processes", () => {
+  it("are found by the program of its entry", async () => {
+    const desktop = desktopWith({ "org.example.Nap": ["Exec=nap 1"] })
+    symlinkSync(realpathSync("/bin/sleep"), join(desktop.root, "nap"))
+    const { pid } = app("exec sleep 60")
+    await until(() =>
+      desktop
+        .running()
+        .get("org.example.Nap")
+        ?.some((each) => each.pid === pid)
+    )
+  })
+
+  it("are its window's and their children, but not what runs in a session of its own", async () => {
+    const desktop = desktopWith({})
+    const terminal = app("sleep 60 & setsid tail --pid=$$ -f /dev/null & echo; wait")
+    await terminal.ready
+    expect(desktop.focused({ name: "Term", pid: terminal.pid })).toBe("term")
+    const programs = () =>
+      desktop
+        .running()
+        .get("term")
+        .slice(1)
+        .map(({ exe }) => exe)
+    await until(() => programs().join() === realpathSync("/bin/sleep"))
+  })
+})
