@@ -3,6 +3,7 @@ import * as Batch from "./Batch.ts"
 import * as Endurance from "./daemon/Endurance.ts"
 import * as Latency from "./daemon/Latency.ts"
 import * as Throughput from "./daemon/Throughput.ts"
+import * as Launch from "./Launch.ts"
 import { type Figure, round } from "./Measure.ts"
 
 const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
@@ -11,6 +12,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   telemetry: Throughput.telemetry,
   latency: Latency.measure,
   idle: Endurance.idle,
+  launch: Launch.measure,
   endurance: Endurance.long
 }
 
