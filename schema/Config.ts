@@ -18,6 +18,16 @@ export const Config = Schema.Struct({
     unused_prewarms: setting(whole(1, 1000), 8, "After this many in a row, an app gets none until it is opened"),
     keep_alive_mins: setting(between(0.01, 1440), 10, "How long an app stays protected")
   }),
+  adb: section({
+    read_mb: setting(between(1, 1024), 96, "The most of an app's code that one pre-warm reads"),
+    start_processes: setting(Schema.Boolean, false, "Whether a pre-warm also starts the app's process, unseen, which runs its code"),
+    keep_alive_secs: setting(between(1, 300), 120, "How long an app is exempt from Doze and standby")
+  }),
+  android_action_bridge: section({
+    host: setting(Schema.NonEmptyString, "127.0.0.1", "Where the phone app's action socket is forwarded to"),
+    port: setting(whole(1, 65_535), 46_321, "Its port"),
+    token: setting(Schema.String, "", "The token that the app shows; if empty, actions on the device local are simulated")
+  }),
   store: section({
     max_age_days: setting(between(0, 36_500), 90, "Records that were stored longer ago are deleted"),
     max_mb: setting(between(1, 1_000_000), 1024, "Above this size, the oldest records are deleted")

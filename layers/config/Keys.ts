@@ -37,7 +37,7 @@ const walk = (ast: SchemaAST.AST, path: ReadonlyArray<string>): Array<Key> => {
 
 export const all: ReadonlyArray<Key> = walk(SchemaAST.toType(Config.ast), [])
 
-export const isSecret = (name: string): boolean => /_(?:token|key)$/.test(name)
+export const isSecret = (name: string): boolean => /[._](?:token|key)$/.test(name)
 
 /** A name's section, or "" at the top. */
 export const sectionOf = (name: string): string => name.slice(0, Math.max(name.indexOf("."), 0))

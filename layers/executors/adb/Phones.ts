@@ -1,0 +1,62 @@
+/** The executor of phones that adb reaches. Nothing is shown on a screen, killed, cleared or left changed. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import type { Config } from "../../../schema/Config.ts"
+import type { DeviceId } from "../../../schema/Primitives.ts"
+import * as Mutable from "../../../src/device/Mutable.ts"
+import * as Adb from "../../android/Adb.ts"
+import * as Serials from "../../android/Serials.ts"
+import * as Finding from "../../Finding.ts"
+import type { Source } from "../../sources/Source.ts"
+import * as Deeds from "../Deeds.ts"
+import type { DeviceExecutor } from "../Executors.ts"
+import * as Commands from "./Commands.ts"
+
+/** An update of the phone or the app may bring what was lacking. */
+const lackMs = 24 * 3_600_000
+const maxLacks = 4096
+
+export const prewarm = ({ read_mb, start_processes }: Config["adb"]): Commands.Command => (serial, app) =>
+  Effect.tap(Commands.readCode(Math.floor(read_mb * 2 ** 20))(serial, app), (result) =>
+    start_processes && result === "done" ? Commands.startProcess(serial, app) : Effect.void
+  )
+
+export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
+  const clock = yield* Clock.Clock
+  const lacks = new Map<string, number>()
+
+  const deed = (name: string, command: () => Commands.Command): Deeds.Deed => {
+    const keyOf = (device: DeviceId, app: string = ""): string => `${name} ${device} ${app}`
+    const isLacking = (key: string): boolean => clock.currentTimeMillisUnsafe() - (lacks.get(key) ?? -Infinity) < lackMs
+    return {
+      hindrance: (app, device) => {
+        if (!Adb.isPackage(app)) return "that is no Android package"
+        if (isLacking(keyOf(device))) return `this phone does not let adb ${name}`
+        return isLacking(keyOf(device, app)) ? `this phone would not let adb ${name} for this app` : undefined
+      },
+      execute: Effect.fnUntraced(function* (app, device) {
+        const serial = Serials.serialOf(device)
+        if (serial === undefined || !Adb.isPackage(app)) return yield* Deeds.fail("refused")
+        const result = yield* Effect.catch(command()(serial, app), ({ reason }) => Deeds.fail("unavailable", reason === "unreachable"))
+        if (result === "never" || result === "not_this_app")
+          Mutable.stamp(lacks, keyOf(device, result === "never" ? "" : app), clock.currentTimeMillisUnsafe(), maxLacks)
+        if (result !== "done") return yield* Deeds.fail(result === "never" ? "refused" : "no_effect")
+      })
+    }
+  }
+
+  return {
+    serves: (device) => device.startsWith("adb:"),
+    executor: Deeds.executor(
+      {
+        "PreWarmProcess pkg": deed("read code", () => prewarm(config().adb)),
+        "ReleaseMemory pkg": deed("trim memory", () => Commands.trim),
+        "KeepAlive pkg": deed("grant an exemption", () => Commands.exempt(Math.round(config().adb.keep_alive_secs * 1000)))
+      },
+      "dipecs has nothing of its own on the phone"
+    )
+  }
+})
+
+export const reach = (_: Config, sources: ReadonlyArray<Source>): string | undefined =>
+  sources.some(({ speaksFor }) => speaksFor === "adb") ? "phones over adb" : undefined
