@@ -1,7 +1,10 @@
 /** The `adb` program. It joins its arguments and the phone's shell parses them, so every word is quoted here, and nowhere else. */
+import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { execFile } from "node:child_process"
+import * as Stream from "effect/Stream"
+import { execFile, spawn } from "node:child_process"
+import { once } from "node:events"
 
 export class AdbError extends Schema.TaggedError<AdbError>()("AdbError", {
   /** `no_adb`: it is not installed. `unreachable`: the phone is gone, offline or unauthorized. */
@@ -56,3 +59,31 @@ export const run = (args: ReadonlyArray<string>, timeoutMs: number = 15_000): Ef
 
 export const shell = (serial: string, { text }: Script, timeoutMs?: number): Effect.Effect<Reply, AdbError> =>
   run(["-s", serial, "shell", text], timeoutMs)
+
+/** The status of a shell whose link dropped. Some of the phone's commands fail with it too. */
+export const linkDropped = 255
+
+/** All that a command prints, which must not be one of those. */
+export const output = (serial: string, script: Script): Effect.Effect<string, AdbError> =>
+  Effect.flatMap(shell(serial, script), ({ status, stdout }) =>
+    status === linkDropped ? Effect.fail(new AdbError({ reason: "unreachable" })) : Effect.succeed(stdout)
+  )
+
+/** What a command prints for as long as it runs. It is ended with the stream, and fails unless its status is 0. */
+export const stream = (args: ReadonlyArray<string>): Stream.Stream<Uint8Array, AdbError> =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      const unreachable = new AdbError({ reason: "unreachable" })
+      const child = yield* Effect.acquireRelease(
+        Effect.sync(() => spawn(program(), args, { stdio: ["ignore", "pipe", "ignore"] }).on("error", () => {})),
+        (started) => Effect.sync(() => started.pid !== undefined && started.kill())
+      )
+      if (child.pid === undefined) return yield* new AdbError({ reason: "no_adb" })
+      const exited = once(child, "exit").catch(() => [])
+      const end = Effect.flatMap(
+        Effect.promise(() => exited),
+        ([status]) => (status === 0 ? Effect.void : Effect.fail(unreachable))
+      )
+      return Stream.onEnd(NodeStream.fromReadable({ evaluate: () => child.stdout, onError: () => unreachable }), end)
+    })
+  )

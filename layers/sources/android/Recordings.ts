@@ -1,0 +1,78 @@
+/** The formats `logcat` and `usagestats`. Each line counts as one row, so the summary adds up to the file. */
+import * as Stream from "effect/Stream"
+import * as Lines from "../../../src/ingress/Lines.ts"
+import { envelope, type WireEvent } from "../Envelope.ts"
+import { type Format, FormatError, type Options } from "../formats/Format.ts"
+import { Changes } from "./Changes.ts"
+import * as LocalTimes from "./LocalTimes.ts"
+import * as Logcat from "./Logcat.ts"
+import { Dump } from "./UsageStats.ts"
+
+interface Reading {
+  /** The rows that a line makes now, or undefined if it is not of this format. */
+  readonly line: (text: string) => ReadonlyArray<unknown> | undefined
+  readonly end?: () => ReadonlyArray<unknown>
+}
+
+const skipped = envelope(null)
+const rowOf = (event: WireEvent | null): object => (event ? envelope(event) : skipped)
+
+/** A leap year, so that every date exists. */
+const defaultYear = 2024
+
+const format =
+  (command: string, begin: (options: Options) => Reading): Format =>
+  (bytes, options) =>
+    Stream.suspend(() => {
+      const { end, line } = begin(options)
+      let [hasLines, isKnown, hasNul] = [false, false, false]
+      const take = (text: Lines.Line): ReadonlyArray<unknown> => {
+        if (text === Lines.tooLong) return [text]
+        if (text.trim() === "") return []
+        const rows = line(text)
+        hasLines = true
+        isKnown ||= rows !== undefined
+        hasNul ||= !isKnown && text.includes("\0")
+        return rows ?? [skipped]
+      }
+      const finish = (): Stream.Stream<unknown, FormatError> => {
+        if (isKnown || !hasLines) return Stream.fromIterable(end?.() ?? [])
+        const message = hasNul
+          ? `it is not UTF-8 text. PowerShell's > writes UTF-16: convert it with iconv, or run this in cmd: ${command} > FILE`
+          : `no line of it has the form that this prints: ${command}`
+        return Stream.fail(new FormatError({ message }))
+      }
+      return Stream.chunks(Lines.split(bytes)).pipe(
+        Stream.map((lines) => lines.flatMap(take)),
+        Stream.flattenIterable,
+        Stream.concat(Stream.suspend(finish))
+      )
+    })
+
+export const logcat = format("adb logcat -d -b events -v epoch,uid,usec", ({ onNote, timezone = "UTC", year }) => {
+  const read = Logcat.reader(new Changes())
+  const instant = LocalTimes.reader(timezone, () => {
+    if (year === undefined) onNote?.(`The log has no year, so it is dated ${defaultYear}: --year gives the right one`)
+    return year ?? defaultYear
+  })
+  return {
+    line: (text) => {
+      const line = Logcat.parse(text)
+      if (!line) return undefined
+      const atMs = line.stamp.includes(":") ? instant(line.stamp) : Logcat.epochMs(line.stamp)
+      return Number.isNaN(atMs) ? undefined : [rowOf(read(line, atMs))]
+    }
+  }
+})
+
+export const usagestats = format("adb shell dumpsys usagestats", ({ timezone = "UTC" }) => {
+  const dump = new Dump(timezone)
+  let held = 0
+  return {
+    line: (text) => (dump.add(text) ? (held++, []) : undefined),
+    end: () => {
+      const events = dump.events()
+      return Array.from({ length: held }, (_, index) => rowOf(events[index] ?? null))
+    }
+  }
+})
