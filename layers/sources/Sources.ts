@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Finding from "../Finding.ts"
 import * as File from "./file/File.ts"
+import * as Linux from "./linux/Linux.ts"
 import * as Socket from "./Socket.ts"
 import { type Source, SourceError } from "./Source.ts"
 import * as Stdin from "./Stdin.ts"
@@ -14,16 +15,17 @@ export const http: Source = {
 }
 
 /** The key is how the source is written. */
-const kinds: Readonly<Record<string, (argument: string) => Source>> = {
+const kinds: Readonly<Record<string, (argument: string) => Source | ReadonlyArray<Source>>> = {
   "file:PATH": File.source,
   stdin: Stdin.source,
   "socket:PATH": Socket.source,
-  http: () => http
+  http: () => http,
+  linux: () => Linux.sources
 }
 
 const choices = `Sources are ${Object.keys(kinds).join(", ")}.`
 
-const parseOne = (text: string): Effect.Effect<Source, SourceError> => {
+const parseOne = (text: string): Effect.Effect<Source | ReadonlyArray<Source>, SourceError> => {
   const [, word = "", argument = ""] = /^([^:]*):?(.*)$/s.exec(text) ?? []
   const form = Object.keys(kinds).find(
     (each) => each.split(":")[0] === word.toLowerCase() && each.includes(":") === (argument !== "")
@@ -39,5 +41,5 @@ export const parse = (texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray
   texts.length === 0
     ? Effect.fail(new SourceError({ message: `There is nothing to watch: name a --source. ${choices}` }))
     : Effect.map(Effect.forEach(texts, parseOne), (sources) => [
-        ...new Map(sources.map((source) => [source.name, source])).values()
+        ...new Map(sources.flat().map((source) => [source.name, source])).values()
       ])
