@@ -84,7 +84,7 @@ describe.each([
       await takes("focus")
     }
     const rounds = 5
-    for (const window of Array(rounds).fill(windows).flat()) {
+    for (const window of Array.from({ length: rounds }, () => windows).flat()) {
       await window.focus()
       await takes("focus")
     }
@@ -99,9 +99,7 @@ describe.each([
     expect(forecast[0].probability).toBeGreaterThan(0.5)
 
     const apps = (await finish())("AppTransition").map(({ app }) => app)
-    const habit = Array(rounds + 1)
-      .fill(["org.example.Mail", "editor", "browser"])
-      .flat()
+    const habit = Array.from({ length: rounds + 1 }, () => ["org.example.Mail", "editor", "browser"]).flat()
     expect(apps.slice(0, habit.length)).toEqual(habit)
     expect(apps.at(-1)).toBe("org.example.Mail")
   })
@@ -109,7 +107,6 @@ describe.each([
 
 it("hears notifications and the lock, and outlives the bus", async () => {
   const desktop = await desktopOf().start()
-  const server = await notificationServer(desktop)
   const { finish, reaches, takes } = await watch(desktop)
   const send = (...args) => desktop.run("notify-send", ...args, secret, `Your verification code is 480913`)
   // A source counts as running from the start, so it is listening only once it has been seen to wait.
@@ -120,7 +117,6 @@ it("hears notifications and the lock, and outlives the bus", async () => {
     await Promise.all([reaches("notifications", "running"), reaches("lock", "running")])
   }
   await takes("lock")
-  server.connection.stream.destroy()
   await restart()
 
   const shown = await notificationServer(desktop)
