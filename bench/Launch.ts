@@ -33,7 +33,7 @@ const apps: ReadonlyArray<App> = [
 const rounds = 9
 const MB = 2 ** 20
 
-/** Every firing may pre-warm, so that a notification brings one on demand. */
+/** Every firing may pre-warm, so that opening a launcher brings one on demand. */
 const eager = {
   DIPECS_FORECAST_COLD_AFTER_MINS: "0",
   DIPECS_FORECAST_PREWARMS_PER_COLD_LAUNCH: "20",
@@ -68,7 +68,7 @@ const launch = async (
 }
 
 async function* measureApp(desktop: Desktop, { command, id, packages }: App): AsyncGenerator<Figure> {
-  await desktop.open("Shell")
+  const [launcher, terminal] = [await desktop.open("rofi"), await desktop.open("Terminal")]
   // What is evicted is found apart from dipecs: all that the app opens outside its user's home.
   const log = desktop.write("opened", "")
   await launch(desktop, command, 3000)
@@ -81,14 +81,15 @@ async function* measureApp(desktop: Desktop, { command, id, packages }: App): As
   const read = async (): Promise<number> => (await daemon.status()).host?.bytes_read ?? 0
   const prewarm = async (): Promise<number> => {
     const before = await read()
-    await daemon.call("/v1/resume", { body: "" })
     // It waits while the disk is busy, as it is after a cold start.
     await until(async () => {
-      await desktop.run("notify-send", "-a", "clock", "tick")
+      await daemon.call("/v1/resume", { body: "" })
+      await launcher.focus()
       await setTimeout(1500)
+      await pause()
+      await terminal.focus()
       return (await read()) > before
     }, 120_000)
-    await pause()
     return (await read()) - before
   }
   await pause()
