@@ -75,7 +75,7 @@ const relearn = Effect.fnUntraced(function* (device: DeviceState.DeviceState, st
         utc_offset_min: final.utc_offset_min,
         event
       }))
-      step.apply({ device, nowMs: null, outbox: Recovery.nowhere }, { _tag: "Learn", arrivals })
+      step.apply({ device, nowMs: null, outbox: Recovery.nowhere }, { _tag: "Relearn", arrivals })
       for (const event of events) apps.add(appOf(event))
     })
   )
@@ -106,9 +106,9 @@ const scrubRecords = (
   }).pipe(Effect.map(() => events))
 }
 
-/** Whether anything of the span can have been learned: a stored event is in it, or it reaches back to before them. */
+/** Whether anything of the span can have been learned: a stored event is in it, or it reaches back to before them or into history. */
 const isTouched = Effect.fnUntraced(function* (
-  { conditions, device_id }: DeviceState.DeviceState,
+  { conditions, device_id, known }: DeviceState.DeviceState,
   stone: Forgetting.Tombstone
 ) {
   let [isCovered, oldestMs] = [false, Infinity]
@@ -122,7 +122,8 @@ const isTouched = Effect.fnUntraced(function* (
     })
   )
   const firstMs = conditions.first_ms ?? Infinity
-  return isCovered || (firstMs < oldestMs && stone.since_ms < oldestMs && stone.until_ms > firstMs)
+  const unstoredMs = Math.max(firstMs < oldestMs ? oldestMs : 0, (known.taught_ms ?? -1) + 1)
+  return isCovered || (stone.since_ms < unstoredMs && stone.until_ms > firstMs)
 })
 
 const forgetOnDevice = Effect.fnUntraced(function* (id: DeviceId, selection: Selection) {

@@ -2,6 +2,7 @@
  * All that is known of one device, as one bounded value. Each stage owns its part, and none keeps
  * anything else about a device, so a state that is encoded and decoded elsewhere carries on alike.
  */
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Hold } from "../../schema/Action.ts"
 import { DeviceId } from "../../schema/Primitives.ts"
@@ -14,6 +15,7 @@ import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import * as Router from "../router/Router.ts"
 import * as Windows from "../Windows.ts"
 import * as Conditions from "./Conditions.ts"
+import * as Known from "./Known.ts"
 import * as Mutable from "./Mutable.ts"
 import * as RecentRows from "./RecentRows.ts"
 import * as RecentUploads from "./RecentUploads.ts"
@@ -28,6 +30,7 @@ export const DeviceState = Mutable.struct({
   clock_offset_ms: Schema.Finite,
   recent_rows: RecentRows.State,
   recent_uploads: RecentUploads.State,
+  known: Known.State.pipe(Schema.withDecodingDefaultKey(Effect.sync(Known.initial))),
   conditions: Conditions.Conditions,
   windows: Windows.State,
   habits: HabitState.HabitState,
@@ -48,6 +51,7 @@ export const initial = (device_id: DeviceId): DeviceState => ({
   clock_offset_ms: 0,
   recent_rows: new RecentRows.RecentRows(),
   recent_uploads: new Map(),
+  known: Known.initial(),
   conditions: Conditions.initial(),
   windows: Windows.initial(),
   habits: HabitState.initial(),

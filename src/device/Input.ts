@@ -11,8 +11,10 @@ const firing = { window_id: Schema.String, position: Count }
 export const Input = Schema.TaggedUnion({
   /** One batch from one source, with how far that source's clock is ahead of ours. */
   Events: { arrivals: Schema.Array(Arrival), clock_offset_ms: Schema.Finite, part: Schema.optional(UploadPart) },
-  /** History, which teaches the device and is neither decided nor traced. */
+  /** History, which teaches the device and is neither decided nor traced. It leaves how the device stands now. */
   Learn: { arrivals: Schema.Array(Arrival) },
+  /** A device's own stored events, which rebuild it from fresh state. */
+  Relearn: { arrivals: Schema.Array(Arrival) },
   /** The wall clock has reached this time, which `Step.dueAt` named. */
   Timer: { due_ms: Schema.Finite },
   /** No more events are coming for now: the open window closes. */

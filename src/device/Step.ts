@@ -21,7 +21,9 @@ import { Windows } from "../Windows.ts"
 import * as Conditions from "./Conditions.ts"
 import type { DeviceState } from "./DeviceState.ts"
 import * as Firing from "./Firing.ts"
+import * as History from "./History.ts"
 import type { Input } from "./Input.ts"
+import * as Known from "./Known.ts"
 import * as RecentUploads from "./RecentUploads.ts"
 import type { Outbox, Turn } from "./Turn.ts"
 
@@ -74,13 +76,19 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
     return trigger
   }
 
+  /** Only a source that sees the focus makes a history of the same time needless. */
+  const witness = (turn: Turn, arrival: Arrival): Trigger | null => {
+    if (arrival.event.kind === "AppTransition") Known.add(turn.device.known, arrival.event.timestamp_ms)
+    return learn(turn, arrival)
+  }
+
   /** `untilNewest` counts the events from this one to the newest trigger of its batch: what fires before that trigger does not act. */
   const take = (turn: Turn, arrival: Arrival, untilNewest: number): void => {
     const { device } = turn
     const { event } = arrival
     const hold = untilNewest > 0 ? "superseded" : null
     if (windows.closesBefore(device, event.timestamp_ms)) close(turn, untilNewest === 0 ? "superseded" : hold)
-    const early = windows.add(turn, event, learn(turn, arrival), hold !== null)
+    const early = windows.add(turn, event, witness(turn, arrival), hold !== null)
     if (early !== null) fire(turn, early, hold)
     if (windows.isFull(device)) close(turn, hold)
   }
@@ -103,7 +111,9 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
         return fresh
       }
       case "Learn":
-        for (const arrival of input.arrivals) learn(turn, arrival)
+        return History.teach(turn, input.arrivals, learn)
+      case "Relearn":
+        for (const arrival of input.arrivals) witness(turn, arrival)
         break
       case "Timer":
         if ((device.windows.open?.due_ms ?? Infinity) <= input.due_ms) close(turn, null)

@@ -12,11 +12,11 @@ export const modes = { inApp: 0, onShell: 1, justWoken: 2, screenOff: 3 } as con
 
 const App = Mutable.struct({
   id: AppId,
-  /** When it last left the screen, or first sent a notification. */
-  left_ms: Count,
+  /** When it last left the screen, or first sent a notification. History can put this before the elapsed time's zero. */
+  left_ms: Schema.Int,
   was_opened: Schema.Boolean,
   /** Its newest notification since it was last opened. */
-  notified_ms: Schema.NullOr(Count),
+  notified_ms: Schema.NullOr(Schema.Int),
   /** Switches made while it had a notification, weighted by its freshness, and how many of them went to it. */
   prompts: Schema.Finite,
   responses: Schema.Finite
@@ -75,7 +75,7 @@ export const initial = (): HabitState => ({
 
 export const slotOf = ({ apps }: HabitState, id: AppId): number => apps.findIndex((app) => app?.id === id)
 
-const vacate = (habits: HabitState, slot: number): void => {
+export const vacate = (habits: HabitState, slot: number): void => {
   habits.apps[slot] = null
   Weights.clear(habits.app_weights, slot * Weights.ofApp.size, Weights.ofApp.size)
   habits.others = habits.others.filter((other) => other !== slot)

@@ -41,6 +41,11 @@ export interface Origin {
   readonly position?: { readonly source: string; readonly cursor: string } | undefined
   /** A part of an upload that was taken before is a repeat, whatever its rows' ids. */
   readonly part?: UploadPart | undefined
+  /**
+   * The batch is from the past: it is learned, and neither decided nor traced. Events of a time that
+   * the device knows count as repeats, so offer the oldest first, and those of one instant together.
+   */
+  readonly isHistory?: boolean | undefined
   /** The span that sent the batch. The traces of its firings link to it. */
   readonly link?: Tracer.AnySpan | undefined
 }
@@ -163,7 +168,10 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     if (spans) spans.cause = { read, link: origin.link }
     for (const [id, arrivals] of byDevice) {
       const device = residents.all.get(id)
-      if (device) accepted += round.apply(device, { _tag: "Events", arrivals, clock_offset_ms, part: origin.part })
+      const input: Input = origin.isHistory
+        ? { _tag: "Learn", arrivals }
+        : { _tag: "Events", arrivals, clock_offset_ms, part: origin.part }
+      if (device) accepted += round.apply(device, input)
       if (device?.windows.open && origin.link) spans?.joined(device.windows.open.window_id)
     }
     if (spans) spans.cause = null

@@ -52,7 +52,7 @@ export class Round implements Commit {
       act: (acts) => this.acts.push([device.device_id, acts])
     }
     const arrivals = this.#step.apply({ device, nowMs, outbox }, input)
-    append(this.devices, device, [{ input: input._tag === "Events" ? { ...input, arrivals } : input, nowMs }])
+    append(this.devices, device, [{ input: "arrivals" in input ? { ...input, arrivals } : input, nowMs }])
     this.#inputs += Math.max(arrivals.length, 1)
     return arrivals.length
   }
