@@ -1,7 +1,10 @@
 /** How a source or a format hands an event to ingress: as a row like any other, so that it is checked like any other. */
+import * as Schema from "effect/Schema"
+import { ClaimedDeviceId } from "../../schema/Primitives.ts"
 import { collectorVersion } from "../../schema/Row.ts"
 import type { variants } from "../../schema/RawEvent.ts"
 import type { SourceTier } from "../../schema/Vocabulary.ts"
+import { digest } from "../AppNames.ts"
 
 /** An event as it is on the wire, with its variant as its one key. */
 export type WireEvent = {
@@ -30,6 +33,11 @@ export const envelope = (
   captured_at_ms: 0,
   raw_event
 })
+
+const isDeviceId = Schema.is(ClaimedDeviceId)
+
+/** For a user or host of a recording. It has no slug, because a name or an address is personal. */
+export const deviceOf = (user: string): string => (isDeviceId(user) ? user : `user-${digest(user)}`)
 
 /** A zone for an offset in minutes east of UTC. */
 export const zoneOf = (offset: number): string =>

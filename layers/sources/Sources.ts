@@ -1,6 +1,7 @@
 /** Every kind of source, by the word that names it. */
 import * as Effect from "effect/Effect"
 import * as Finding from "../Finding.ts"
+import * as ActivityWatch from "./activitywatch/ActivityWatch.ts"
 import * as File from "./file/File.ts"
 import * as Socket from "./Socket.ts"
 import { type Source, SourceError } from "./Source.ts"
@@ -18,6 +19,8 @@ const kinds: Readonly<Record<string, (argument: string) => Source>> = {
   "file:PATH": File.source,
   stdin: Stdin.source,
   "socket:PATH": Socket.source,
+  activitywatch: ActivityWatch.source,
+  "activitywatch:URL": ActivityWatch.source,
   http: () => http
 }
 

@@ -17,6 +17,10 @@ export interface Options {
   readonly dateOrder?: DateOrder | undefined
   /** A value of the event column that says that an app was opened. */
   readonly openEvent?: string | undefined
+  /** The id of an app that the recording knows by name, in place of `AppNames.idOf`. */
+  readonly appId?: ((name: string) => string) | undefined
+  /** Hears which device each user or host became, before its rows. */
+  readonly onUser?: ((device: string, name: string) => void) | undefined
   /** Hears, in words for a person, what the format made of the file. */
   readonly onNote?: ((note: string) => void) | undefined
 }

@@ -17,6 +17,10 @@ const jsonl: Format = (bytes) => Lines.split(bytes)
 
 const table = {
   trace: { sign: /^\W*"type":"(?:decision|error)"/, load: () => import("./StoredTrace.ts") },
+  activitywatch: {
+    sign: /^\s*(?:\{\s*"buckets"\s*:|[[{](?![^]*"raw_?event")[^]*"(?:duration|hostname)"\s*:)/i,
+    load: () => import("../activitywatch/Export.ts")
+  },
   jsonl: { sign: /^[ \t[]*\{\s*"/m, load: async () => ({ read: jsonl }) },
   csv: { sign: /^/, load: () => import("./csv/UsageLog.ts") }
 } satisfies Record<string, Entry>

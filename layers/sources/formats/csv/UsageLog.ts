@@ -3,13 +3,13 @@
  * only its last row may settle the order of its dates, and its rows may come in any order.
  */
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { isUtf8 } from "node:buffer"
-import { ClaimedDeviceId, localDevice } from "../../../../schema/Primitives.ts"
-import { digest, idOf } from "../../../AppNames.ts"
-import { envelope, type WireEvent, zoneOf } from "../../Envelope.ts"
+import { localDevice } from "../../../../schema/Primitives.ts"
+import { idOf } from "../../../AppNames.ts"
+import { deviceOf, envelope, type WireEvent, zoneOf } from "../../Envelope.ts"
 import { type DateOrder, type Format, FormatError, type Options } from "../Format.ts"
+import * as Whole from "../Whole.ts"
 import * as Columns from "./Columns.ts"
 import { Calendar, type Day } from "./Dates.ts"
 import * as Records from "./Records.ts"
@@ -35,15 +35,7 @@ interface Entry {
   readonly deed: Deed
 }
 
-const isDeviceId = Schema.is(ClaimedDeviceId)
-
-const appId = (name: string): string | undefined => {
-  if (/^(?:-*|n\/?a|nan|null|none|#n\/a|\\n)$/i.test(name)) return undefined
-  return Vocabulary.shell(name) ?? idOf(name)
-}
-
-/** Without a slug, because a user's name or address is personal. */
-const deviceId = (user: string): string => (isDeviceId(user) ? user : `user-${digest(user)}`)
+const noApp = /^(?:-*|n\/?a|nan|null|none|#n\/a|\\n)$/i
 
 const rawEvent = ({ app = "", kind }: Deed, timestamp_ms: number): WireEvent | null => {
   switch (kind) {
@@ -96,7 +88,7 @@ class Log {
   readonly #columns: Columns.Columns
   readonly #deed: (event: string) => (app: string) => Deed
 
-  constructor(columns: Columns.Columns, { openEvent }: Options) {
+  constructor(columns: Columns.Columns, { appId = idOf, openEvent }: Options) {
     this.#columns = columns
     this.#deed = cached((event) => {
       const known = event === "" || event === openEvent ? "Foreground" : Vocabulary.kind(event)
@@ -104,7 +96,7 @@ class Log {
         const app = padded.replace(/[\s\p{Cc}]+/gu, " ").trim()
         const kind = Vocabulary.deviceKind(app) ?? Vocabulary.deviceKind(app + event) ?? known
         if (kind === undefined && this.unknownKinds.size < 10) this.unknownKinds.add(JSON.stringify(event.slice(0, 30)))
-        return { kind: kind ?? "Other", app: appId(app) }
+        return { kind: kind ?? "Other", app: noApp.test(app) ? undefined : (Vocabulary.shell(app) ?? appId(app)) }
       })
     })
   }
@@ -155,7 +147,7 @@ class Log {
     }
     const zone = cached(zoneOf)
     for (const [name, entries] of this.users) {
-      const device = deviceId(name)
+      const device = deviceOf(name)
       for (const { deed, ms, offset } of entries)
         yield envelope(rawEvent(deed, ms), { device, timezone: offset === undefined ? undefined : zone(offset) })
       this.users.delete(name)
@@ -167,13 +159,7 @@ const refuse = (message: string): FormatError => new FormatError({ message })
 const tooLarge = (limit: string): FormatError => refuse(`a table can have ${limit}. Split it by user or by time.`)
 
 const readBytes = Effect.fnUntraced(function* <E, R>(bytes: Stream.Stream<Uint8Array, E, R>) {
-  const chunks: Array<Uint8Array> = []
-  let size = 0
-  yield* Stream.runForEach(bytes, (chunk) => {
-    chunks.push(chunk)
-    return (size += chunk.length) > maxBytes ? Effect.fail(tooLarge("1 GiB")) : Effect.void
-  })
-  const whole = Buffer.concat(chunks.splice(0))
+  const whole = yield* Whole.read(bytes, maxBytes, tooLarge("1 GiB"))
   return isUtf8(whole)
     ? whole
     : yield* refuse('it is not UTF-8 text. Save it as "CSV UTF-8", or convert it with iconv.')
@@ -213,6 +199,7 @@ const load = Effect.fnUntraced(function* <E, R>(stream: Stream.Stream<Uint8Array
   log.arrange(order)
   if (![...log.users.values()].some((entries) => entries.length > 0))
     return yield* refuse(`no row has an app and a valid time${options.dateOrder ? ` with --date-order ${order}` : ""}.`)
+  for (const user of log.users.keys()) options.onUser?.(deviceOf(user), user)
   options.onNote?.(`Columns: ${describe(columns)}`)
   if (unknown) options.onNote?.(`Events of no known kind, left out: ${unknown}`)
   if (log.footer.length > 0) options.onNote?.(`Taken for a footer: from line ${log.footer[0]} on`)

@@ -1,0 +1,85 @@
+/** The `activitywatch` format: an export, with one device for each host. It is one JSON value with the newest event first, so it is read whole. */
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Stream from "effect/Stream"
+import { localDevice } from "../../../schema/Primitives.ts"
+import { append } from "../../../src/live/Round.ts"
+import { idOf } from "../../AppNames.ts"
+import { deviceOf, envelope } from "../Envelope.ts"
+import { type Format, FormatError, type Options } from "../formats/Format.ts"
+import * as Whole from "../formats/Whole.ts"
+import * as Timeline from "./Timeline.ts"
+
+const maxMebibytes = 400
+
+const refuse = (message: string): FormatError => new FormatError({ message })
+
+const tooLarge = refuse(
+  `an export can have ${maxMebibytes} MiB. Export the window bucket alone, or use --source activitywatch, which reads the last 30 days from the server.`
+)
+
+/** Ingress rejects it, so that it is counted as in any recording. */
+const faulty = envelope({ ScreenState: { timestamp_ms: NaN, state: "Interactive" } })
+
+const titles = /("(?:title|url)":) ?"[^"\\]*(?:\\.[^"\\]*)*"/g
+
+/** They are most of an export's memory. One that a chunk's end cuts stays until its event is read. */
+const withoutTitles = (chunk: Uint8Array): Uint8Array =>
+  Buffer.from(Buffer.from(chunk).toString("latin1").replace(titles, '$1""'), "latin1")
+
+/** The API's bare list of events does not say what bucket it is from. */
+const typeOf = (events: ReadonlyArray<unknown>): Timeline.Kind | undefined =>
+  Timeline.kinds.find((kind) => events.some((event) => Timeline.spanOf(kind, event)))
+
+/** From `{buckets}`, the buckets alone, one bucket, or its events alone. */
+const bucketsOf = (json: unknown): Array<readonly [id: string, bucket: unknown]> => {
+  if (Predicate.hasProperty(json, "events")) return [["", json]]
+  if (Array.isArray(json) && !json.some(Predicate.hasProperty("events")))
+    return [["", { type: typeOf(json), events: json }]]
+  return Object.entries((Predicate.hasProperty(json, "buckets") ? json.buckets : json) ?? {})
+}
+
+const rowsOf = (
+  json: unknown,
+  { appId = idOf, onNote, onUser }: Options
+): Effect.Effect<Array<object>, FormatError> => {
+  const hosts = new Map<string, Array<Timeline.Span>>()
+  let faults = 0
+  for (const [key, bucket] of bucketsOf(json)) {
+    if (!Predicate.isObject(bucket) || !Array.isArray(bucket.events)) continue
+    const kind = Timeline.kinds.find((each) => each === bucket.type)
+    if (kind === undefined) continue
+    const [id = key, host] = [bucket.id, bucket.hostname].map((each) => (Predicate.isString(each) ? each : undefined))
+    const spans = bucket.events.flatMap((event) => Timeline.spanOf(kind, event) ?? [])
+    faults += bucket.events.length - spans.length
+    append(hosts, (host !== "unknown" && host) || (Timeline.originOf(id) ?? localDevice), spans)
+  }
+  const rows = [...hosts].flatMap(([host, spans]) => {
+    const device = deviceOf(host)
+    onUser?.(device, host)
+    return Timeline.kinds
+      .flatMap((kind) => Timeline.changes(Timeline.told(spans, kind)))
+      .sort(Timeline.byTime)
+      .map((span) => envelope(Timeline.eventOf(span, appId), { device }))
+  })
+  if (rows.length === 0)
+    return Effect.fail(
+      refuse("it has no window or afk event that says anything. Export all of ActivityWatch's buckets.")
+    )
+  onNote?.(`Hosts: ${[...hosts.keys()].map(deviceOf).join(", ")}`)
+  return Effect.succeed(rows.concat(Array.from({ length: faults }, () => faulty)))
+}
+
+export const read: Format = (bytes, options) =>
+  Whole.read(bytes, maxMebibytes * 2 ** 20, tooLarge, withoutTitles).pipe(
+    Effect.flatMap((whole) =>
+      Effect.try({
+        try: (): unknown => JSON.parse(new TextDecoder().decode(whole)),
+        // The parser's message may quote a title.
+        catch: () => refuse("it is not one whole JSON value in UTF-8. If it was cut short, export it again.")
+      })
+    ),
+    Effect.flatMap((json) => rowsOf(json, options)),
+    Effect.map((rows) => Stream.fromIteratorSucceed(rows.values(), 512)),
+    Stream.unwrap
+  )
