@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 
 export const folder = Effect.promise(() => import("./Folder.ts"))
+export const lesson = Effect.promise(() => import("./Lesson.ts"))
 export const cloud = Effect.promise(() => import("../layers/cloud/NodeCloud.ts"))
 export const sources = Effect.promise(() => import("../layers/sources/Sources.ts"))
 export const foreground = Effect.promise(() => import("./Foreground.ts"))

@@ -1,9 +1,14 @@
-/** The recording that `replay` and `evaluate` read: the flags that say how, and its rows. */
+/** The recording that `replay`, `evaluate` and `learn` read: the flags that say how, and its rows. */
 import * as Flag from "effect/cli/Flag"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { dateOrders, type Options } from "../layers/sources/formats/Format.ts"
 import * as Formats from "../layers/sources/formats/Formats.ts"
+import type { Totals } from "../schema/Trace.ts"
 import * as Words from "../src/explain/Words.ts"
+import * as Pipeline from "../src/Pipeline.ts"
+import { Trace, type TraceError } from "../src/Trace.ts"
 import { CommandError } from "./Failure.ts"
 import type { Input } from "./Files.ts"
 import { optional } from "./Flags.ts"
@@ -36,10 +41,9 @@ export const flags = (
 })
 
 /** With no format, it is told by the content. */
-export const rows = (
-  input: Input,
-  { format, ...options }: Options & { readonly format: Formats.Name | undefined }
-): Stream.Stream<unknown, CommandError> =>
+export type How = Options & { readonly format: Formats.Name | undefined }
+
+export const rows = (input: Input, { format, ...options }: How): Stream.Stream<unknown, CommandError> =>
   (format ? Formats.named(format) : Formats.detected)(Progress.track(input), options).pipe(
     Stream.mapError((error) =>
       error._tag === "FormatError"
@@ -55,3 +59,24 @@ export const unreadable = (name: string, tally: Tally): CommandError => {
     message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format; a trace must come from traces --json.`
   })
 }
+
+/** Counts the records in `tally` and hands them to `trace`. Returns what that makes of the totals, and fails if no line could be read. */
+export const replay = Effect.fnUntraced(function* <A extends Totals>(
+  input: Input,
+  rows: Stream.Stream<unknown, CommandError>,
+  tally: Tally,
+  trace: { readonly write: Trace["Service"]["write"]; readonly end: (totals: Totals) => Effect.Effect<A, TraceError> }
+) {
+  const ended = yield* Deferred.make<A>()
+  yield* Effect.provideService(Stream.runDrain(Pipeline.replay(rows)), Trace, {
+    write: (records) =>
+      Effect.andThen(
+        Effect.sync(() => tally.add(records)),
+        trace.write(records)
+      ),
+    end: (totals) => Effect.flatMap(trace.end(totals), (result) => Effect.asVoid(Deferred.succeed(ended, result)))
+  })
+  const result = yield* Deferred.await(ended)
+  const isUnreadable = result.lines_total > 0 && result.lines_rejected === result.lines_total
+  return isUnreadable ? yield* unreadable(input.name, tally) : result
+})

@@ -10,6 +10,7 @@ import { config } from "./commands/config.ts"
 import { evaluate } from "./commands/evaluate.ts"
 import { explain } from "./commands/explain.ts"
 import { forget } from "./commands/forget.ts"
+import { learn } from "./commands/learn.ts"
 import { pause, resume } from "./commands/pause.ts"
 import { replay } from "./commands/replay.ts"
 import { run } from "./commands/run.ts"
@@ -23,7 +24,20 @@ const builtIns = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions, G
 
 Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
-  Command.withSubcommands([run, status, traces, explain, pause, resume, forget, token, config, replay, evaluate]),
+  Command.withSubcommands([
+    run,
+    status,
+    traces,
+    explain,
+    pause,
+    resume,
+    forget,
+    token,
+    config,
+    replay,
+    evaluate,
+    learn
+  ]),
   Command.run({ version: manifest.version }),
   Failure.report,
   Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter, Log.layer]),

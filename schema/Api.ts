@@ -8,8 +8,20 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
-import { Forgotten, maxPage, Receipt, Scope, Selection, Status, Token, TokenName, TraceFilter } from "./Daemon.ts"
+import {
+  Forgotten,
+  maxHistoryPart,
+  maxPage,
+  Receipt,
+  Scope,
+  Selection,
+  Status,
+  Token,
+  TokenName,
+  TraceFilter
+} from "./Daemon.ts"
 import { ClaimedDeviceId, Count, DeviceId } from "./Primitives.ts"
+import { Arrival } from "./SanitizedEvent.ts"
 import { Decision, TraceRecord } from "./Trace.ts"
 
 const said = { message: Schema.String }
@@ -98,6 +110,13 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       success: Forgotten,
       error: unavailable
     }).annotateMerge(about("admin", "Remove events from the store and from what was learned")),
+    HttpApiEndpoint.post("learn", "/v1/history", {
+      payload: Schema.Struct({ arrivals: Schema.Array(Arrival).check(Schema.isMaxLength(maxHistoryPart)) }),
+      success: Receipt,
+      error: unavailable
+    }).annotateMerge(
+      about("admin", "Teach from sanitized events of the past, oldest first. Nothing is traced or run.")
+    ),
     HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token), error: unavailable }).annotateMerge(
       about("admin", "The tokens that were issued")
     ),

@@ -24,6 +24,8 @@ export const Receipt = Schema.Struct({
 })
 export type Receipt = typeof Receipt.Type
 
+export const maxHistoryPart = 2000
+
 const scope = {
   device: Schema.optional(DeviceId),
   app: Schema.optional(AppId),

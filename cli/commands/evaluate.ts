@@ -2,13 +2,9 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import type { Totals } from "../../schema/Trace.ts"
-import * as Pipeline from "../../src/Pipeline.ts"
 import { Settings as InForce } from "../../src/Settings.ts"
-import { Trace } from "../../src/Trace.ts"
+import { isDecision } from "../../src/Trace.ts"
 import { CommandError } from "../Failure.ts"
 import * as Files from "../Files.ts"
 import * as Flags from "../Flags.ts"
@@ -39,20 +35,13 @@ export const evaluate = Command.make(
     const scoreboard = new Scoreboard(settings)
     const tally = new Tally()
     const notes: Array<string> = []
-    const ended = yield* Deferred.make<Totals>()
 
-    yield* Pipeline.replay(Recording.rows(input, { ...flags.recording, onNote: (note) => notes.push(note) })).pipe(
-      Stream.runForEachArray((decisions) => Effect.sync(() => decisions.forEach((each) => scoreboard.add(each)))),
-      Effect.provideService(InForce, settings),
-      Effect.provideService(Trace, {
-        write: (records) => Effect.sync(() => tally.add(records.filter(({ type }) => type === "error"))),
-        end: (totals) => Effect.asVoid(Deferred.succeed(ended, totals))
-      })
-    )
+    const rows = Recording.rows(input, { ...flags.recording, onNote: (note) => notes.push(note) })
+    const totals = yield* Recording.replay(input, rows, tally, {
+      write: (records) => Effect.sync(() => records.filter(isDecision).forEach((each) => scoreboard.add(each))),
+      end: Effect.succeed
+    }).pipe(Effect.provideService(InForce, settings))
 
-    const totals = yield* Deferred.await(ended)
-    if (totals.lines_total > 0 && totals.lines_rejected === totals.lines_total)
-      return yield* Recording.unreadable(input.name, tally)
     const evaluation = scoreboard.evaluation()
     if (evaluation.switches === 0) {
       const read = [ReplayReport.lineFates(totals), ...notes].join(". ")

@@ -2,16 +2,11 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Stream from "effect/Stream"
 import * as Telemetry from "../../layers/telemetry/Telemetry.ts"
 import * as NdjsonTrace from "../../layers/trace/NdjsonTrace.ts"
-import type { Summary } from "../../schema/Trace.ts"
-import * as Pipeline from "../../src/Pipeline.ts"
 import { Settings as InForce } from "../../src/Settings.ts"
-import { Trace } from "../../src/Trace.ts"
 import { CommandError } from "../Failure.ts"
 import * as Files from "../Files.ts"
 import * as Flags from "../Flags.ts"
@@ -58,27 +53,13 @@ export const replay = Command.make(
     const output = flags.output === undefined ? undefined : yield* Files.output(flags.output, input)
     const ndjson = NdjsonTrace.make(output?.write ?? (() => Effect.void))
     const tally = new Tally()
-    const ended = yield* Deferred.make<Summary>()
 
     const rows = Recording.rows(input, { ...flags.recording, format: flags.recording.format ?? "jsonl" })
-    yield* Pipeline.replay(rows).pipe(
-      Stream.runDrain,
+    const summary = yield* Recording.replay(input, rows, tally, ndjson).pipe(
       Effect.provide([cloud, Telemetry.layer]),
-      Effect.provideService(InForce, settings),
-      Effect.provideService(Trace, {
-        write: (records) =>
-          Effect.andThen(
-            Effect.sync(() => tally.add(records)),
-            ndjson.write(records)
-          ),
-        end: (totals) =>
-          Effect.flatMap(ndjson.end(totals), (summary) => Effect.asVoid(Deferred.succeed(ended, summary)))
-      })
+      Effect.provideService(InForce, settings)
     )
 
-    const summary = yield* Deferred.await(ended)
-    if (summary.lines_total > 0 && summary.lines_rejected === summary.lines_total)
-      return yield* Recording.unreadable(input.name, tally)
     yield* output?.close ?? Effect.void
     const print = flags.output === "-" ? Console.error : Console.log
     yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))

@@ -1,7 +1,8 @@
 /** What an administrator can do to a data folder. The API serves these, and a command runs them itself when no daemon does. */
 import * as Effect from "effect/Effect"
 import { BadRequest, Unavailable } from "../../schema/Api.ts"
-import type { Forgotten, Selection, Token } from "../../schema/Daemon.ts"
+import type { Forgotten, Receipt, Selection, Token } from "../../schema/Daemon.ts"
+import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import { Tokens } from "../store/Tokens.ts"
 
@@ -10,6 +11,9 @@ export interface Operations<E = BadRequest | Unavailable> {
   readonly pause: () => Effect.Effect<void, E>
   readonly resume: () => Effect.Effect<void, E>
   readonly forget: (request: { readonly payload: Selection }) => Effect.Effect<Forgotten, E>
+  readonly learn: (request: {
+    readonly payload: { readonly arrivals: ReadonlyArray<Arrival> }
+  }) => Effect.Effect<Receipt, E>
   readonly tokens: () => Effect.Effect<ReadonlyArray<Token>, E>
   readonly issueToken: (request: {
     readonly payload: Omit<Token, "issued_ms">
@@ -40,6 +44,7 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
         "Forgetting did not finish. It needs free space of twice the store's size, and is tried again every hour"
       )(daemon.forget(selection))
     },
+    learn: ({ payload }) => unstored(daemon.learn(payload.arrivals)),
     tokens: () => Effect.sync(tokens.all),
     issueToken: ({ payload: { name, scopes } }) =>
       Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>

@@ -10,7 +10,15 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
-import { type Forgotten, PipelineState, type Queues, type Selection, type Status } from "../../schema/Daemon.ts"
+import {
+  type Forgotten,
+  PipelineState,
+  type Queues,
+  type Receipt,
+  type Selection,
+  type Status
+} from "../../schema/Daemon.ts"
+import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import { CloudLlm } from "../../src/backends/CloudLlm.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
@@ -51,6 +59,8 @@ export class Daemon extends Context.Service<
     readonly allStored: Effect.Effect<void, StoreError>
     readonly setPaused: (isPaused: boolean) => Effect.Effect<void, StoreError>
     readonly forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError | KeeperError>
+    /** Takes history, and returns once it is stored. */
+    readonly learn: (arrivals: ReadonlyArray<Arrival>) => Effect.Effect<Receipt, KeeperError>
     /** Decides the open windows, and waits for slow work. Closing the scope cuts that off instead. */
     readonly finish: Effect.Effect<void>
   }
@@ -176,6 +186,10 @@ const make: (
       // It goes on if whoever asked for it goes away.
       forget: (selection) =>
         Effect.flatMap(inContext(Effect.forkScoped(forgetting(Forget.forget(selection)))), Fiber.join),
+      learn: (items) =>
+        live
+          .offer(() => Feeds.withoutForgotten(tombstones, { items, skipped: 0 }), { isHistory: true })
+          .pipe(Effect.flatMap(({ kept, result }) => Effect.as(kept, result))),
       finish: Effect.andThen(live.finish, Fiber.join(publishing)).pipe(
         Effect.ensuring(Effect.sync(() => broadcast.end()))
       )

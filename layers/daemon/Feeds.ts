@@ -28,6 +28,11 @@ const longBatch = 512
 
 const backoffMs = { first: 250, most: 30_000 }
 
+export const withoutForgotten = (stones: ReadonlyArray<Forgetting.Tombstone>, batch: Intake.Batch): Intake.Batch => {
+  const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(stones, item))
+  return { ...batch, items, forgotten: batch.items.length - items.length }
+}
+
 const supervise = Effect.fnUntraced(function* (
   source: Source,
   services: Context.Context<Inlet | Desktop>,
@@ -53,11 +58,6 @@ export const make = Effect.fnUntraced(function* (
   const stages = yield* Effect.context<Ingress | AirGap>()
   const desktop = yield* Desktop
   const turns = yield* Turns.make
-
-  const withoutForgotten = (batch: Intake.Batch): Intake.Batch => {
-    const items = batch.items.filter((item) => !Intake.isArrival(item) || !Forgetting.isForgotten(tombstones(), item))
-    return { ...batch, items, forgotten: batch.items.length - items.length }
-  }
 
   return yield* Effect.forEach(
     sources,
@@ -94,7 +94,7 @@ export const make = Effect.fnUntraced(function* (
           turns
             .take(
               Intake.devicesOf(batch),
-              live.offer(() => withoutForgotten(batch), {
+              live.offer(() => withoutForgotten(tombstones(), batch), {
                 ...origin,
                 position: cursor === undefined ? undefined : { source: name, cursor }
               })
