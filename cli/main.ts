@@ -11,6 +11,7 @@ import { doctor } from "./commands/doctor.ts"
 import { evaluate } from "./commands/evaluate.ts"
 import { explain } from "./commands/explain.ts"
 import { forget } from "./commands/forget.ts"
+import { learn } from "./commands/learn.ts"
 import { pause, resume } from "./commands/pause.ts"
 import { replay } from "./commands/replay.ts"
 import { run } from "./commands/run.ts"
@@ -36,7 +37,8 @@ Command.make("dipecs").pipe(
     token,
     config,
     replay,
-    evaluate
+    evaluate,
+    learn
   ]),
   Command.run({ version: manifest.version }),
   Failure.report,

@@ -1,7 +1,9 @@
 /** Every kind of source, by the word that names it. */
 import * as Effect from "effect/Effect"
 import * as Finding from "../Finding.ts"
+import * as ActivityWatch from "./activitywatch/ActivityWatch.ts"
 import * as File from "./file/File.ts"
+import * as Linux from "./linux/Linux.ts"
 import * as Socket from "./Socket.ts"
 import { type Source, SourceError } from "./Source.ts"
 import * as Stdin from "./Stdin.ts"
@@ -14,7 +16,9 @@ export const http: Source = {
 }
 
 /** The key is how the source is written. */
-const kinds: Readonly<Record<string, (argument: string) => Source>> = {
+const kinds: Readonly<Record<string, (argument: string) => Source | ReadonlyArray<Source>>> = {
+  linux: Linux.sources,
+  "activitywatch[:URL]": ActivityWatch.source,
   "file:PATH": File.source,
   stdin: Stdin.source,
   "socket:PATH": Socket.source,
@@ -23,24 +27,30 @@ const kinds: Readonly<Record<string, (argument: string) => Source>> = {
 
 const choices = `Sources are ${Object.keys(kinds).join(", ")}.`
 
-const parseOne = (text: string): Effect.Effect<Source, SourceError> => {
+const parseOne = (text: string): Effect.Effect<ReadonlyArray<Source>, SourceError> => {
   const [, word = "", argument = ""] = /^([^:]*):?(.*)$/s.exec(text) ?? []
-  const form = Object.keys(kinds).find(
-    (each) => each.split(":")[0] === word.toLowerCase() && each.includes(":") === (argument !== "")
-  )
-  const source = kinds[form ?? ""]?.(argument)
-  return source
-    ? Effect.succeed(source)
+  const fits = (form: string): boolean => form.includes("[") || form.includes(":") === (argument !== "")
+  const kind = Object.entries(kinds).find(([form]) => form.split(/\W/)[0] === word.toLowerCase() && fits(form))?.[1]
+  return kind
+    ? Effect.succeed([kind(argument)].flat())
     : Effect.fail(new SourceError({ message: `"${text}" is no source. ${choices}` }))
+}
+
+/** Two that tell the same machine's focus would each bring every switch, one of them late. The one that was named stays. */
+const withOneFocus = (sources: ReadonlyArray<Source>): ReadonlyArray<Source> => {
+  const rivals = ["activitywatch:", "activitywatch", "linux:focus"].flatMap((start) =>
+    sources.filter(({ name, speaksFor }) => speaksFor === "host" && name.startsWith(start))
+  )
+  return sources.filter((source) => source === rivals[0] || !rivals.includes(source))
 }
 
 /** A source that is named twice runs once. */
 export const parse = (texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Source>, SourceError> =>
   texts.length === 0
     ? Effect.fail(new SourceError({ message: `There is nothing to watch: name a --source. ${choices}` }))
-    : Effect.map(Effect.forEach(texts, parseOne), (sources) => [
-        ...new Map(sources.map((source) => [source.name, source])).values()
-      ])
+    : Effect.map(Effect.forEach(texts, parseOne), (sources) =>
+        withOneFocus([...new Map(sources.flat().map((source) => [source.name, source])).values()])
+      )
 
 export const check = (sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
   Effect.map(
