@@ -1,4 +1,5 @@
 // npm run bench [-- WORD…], where the words pick parts.
+import * as Android from "./Android.ts"
 import * as Batch from "./Batch.ts"
 import * as Endurance from "./daemon/Endurance.ts"
 import * as Latency from "./daemon/Latency.ts"
@@ -8,6 +9,7 @@ import { type Figure, round } from "./Measure.ts"
 
 const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   batch: Batch.measure,
+  android: Android.measure,
   throughput: Throughput.measure,
   telemetry: Throughput.telemetry,
   latency: Latency.measure,

@@ -14,7 +14,7 @@ export const windowSecs = optional(Flag.Finite("window-secs"), "The length of a 
 
 export const sources = text("source", "SOURCE").pipe(
   Flag.withDescription(
-    "What to watch: linux (the default), activitywatch[:URL], file:PATH, stdin, socket:PATH or http. May be repeated."
+    "What to watch: linux (the default), activitywatch[:URL], adb[:SERIAL], file:PATH, stdin, socket:PATH or http. May be repeated."
   ),
   Flag.atLeast(0),
   Flag.map((named) => (named.length > 0 ? named : undefined))

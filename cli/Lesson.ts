@@ -54,6 +54,7 @@ export const read: (input: Input, how: Recording.How, choice: Choice) => Effect.
 
     const rows = Recording.rows(input, {
       ...how,
+      timezone: zone,
       appId: apps && ((name) => apps.named(name)),
       onNote: (note) => lesson.notes.push(note),
       onUser: (id, name) => names.set(id, name)

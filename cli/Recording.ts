@@ -2,6 +2,7 @@
 import * as Flag from "effect/cli/Flag"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { dateOrders, type Options } from "../layers/sources/formats/Format.ts"
 import * as Formats from "../layers/sources/formats/Formats.ts"
@@ -30,6 +31,10 @@ const tableFlags = {
   openEvent: optional(
     Flag.String("open-event").pipe(Flag.withMetavar("KIND")),
     "csv: the kind of event that opens an app"
+  ),
+  year: optional(
+    Flag.withSchema(Flag.Int("year"), Schema.Int.check(Schema.isBetween({ minimum: 1970, maximum: 9998 }))),
+    "logcat: the year of the first line, if the dates have none (default: 2024)"
   )
 }
 

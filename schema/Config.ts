@@ -6,7 +6,7 @@ export const defaultPort = 46_322
 
 // oxfmt-ignore
 export const Config = Schema.Struct({
-  sources: setting(Schema.Array(Schema.String), ["linux"], "What the daemon watches: linux, activitywatch[:URL], file:PATH, stdin, socket:PATH or http"),
+  sources: setting(Schema.Array(Schema.String), ["linux"], "What the daemon watches: linux, activitywatch[:URL], adb[:SERIAL], file:PATH, stdin, socket:PATH or http"),
   data_dir: setting(Schema.String, "", "Where it stores; if empty, dipecs in the XDG data folder"),
   dry_run: setting(Schema.Boolean, false, "Simulate every action"),
   port: setting(whole(0, 65_535), defaultPort, "Of the API, on 127.0.0.1; 0 is any free one"),

@@ -36,7 +36,11 @@ export const evaluate = Command.make(
     const tally = new Tally()
     const notes: Array<string> = []
 
-    const rows = Recording.rows(input, { ...flags.recording, onNote: (note) => notes.push(note) })
+    const rows = Recording.rows(input, {
+      ...flags.recording,
+      timezone: settings.timezone,
+      onNote: (note) => notes.push(note)
+    })
     const totals = yield* Recording.replay(input, rows, tally, {
       write: (records) => Effect.sync(() => records.filter(isDecision).forEach((each) => scoreboard.add(each))),
       end: Effect.succeed

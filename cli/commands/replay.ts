@@ -54,7 +54,9 @@ export const replay = Command.make(
     const ndjson = NdjsonTrace.make(output?.write ?? (() => Effect.void))
     const tally = new Tally()
 
-    const rows = Recording.rows(input, { ...flags.recording, format: flags.recording.format ?? "jsonl" })
+    const { format = "jsonl" } = flags.recording
+    const onNote = format === "logcat" ? console.error : undefined
+    const rows = Recording.rows(input, { ...flags.recording, format, onNote, timezone: settings.timezone })
     const summary = yield* Recording.replay(input, rows, tally, ndjson).pipe(
       Effect.provide([cloud, Telemetry.layer]),
       Effect.provideService(InForce, settings)

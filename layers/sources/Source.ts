@@ -24,7 +24,7 @@ export interface Source {
   /** As `--source` names it. Its position is stored under this. */
   readonly name: string
   /** For a source whose events cause real actions. */
-  readonly speaksFor?: "host" | undefined
+  readonly speaksFor?: "host" | "adb" | undefined
   /** Returns when the source has ended for good. After a failure it is run again. */
   readonly run: Effect.Effect<void, SourceError, Inlet | Desktop | Scope.Scope>
   /** Looks whether it would work, within a few seconds and without taking anything. */

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Finding from "../Finding.ts"
 import * as ActivityWatch from "./activitywatch/ActivityWatch.ts"
+import * as Phones from "./android/Phones.ts"
 import * as File from "./file/File.ts"
 import * as Linux from "./linux/Linux.ts"
 import * as Socket from "./Socket.ts"
@@ -19,6 +20,7 @@ export const http: Source = {
 const kinds: Readonly<Record<string, (argument: string) => Source | ReadonlyArray<Source>>> = {
   linux: Linux.sources,
   "activitywatch[:URL]": ActivityWatch.source,
+  "adb[:SERIAL]": Phones.source,
   "file:PATH": File.source,
   stdin: Stdin.source,
   "socket:PATH": Socket.source,

@@ -69,7 +69,9 @@ export class Changes {
   posted(timestamp_ms: number, package_name: string, { category, is_ongoing, key }: Post): WireEvent | null {
     if (key === this.#post.key && Math.abs(timestamp_ms - this.#post.atMs) < repostMs) return null
     this.#post = { key, atMs: timestamp_ms }
-    return { NotificationPosted: { timestamp_ms, package_name, category, is_ongoing, group_key: key, has_picture: false } }
+    return {
+      NotificationPosted: { timestamp_ms, package_name, category, is_ongoing, group_key: key, has_picture: false }
+    }
   }
 }
 

@@ -50,7 +50,10 @@ const lacking = ({ remedy, what }: Links.Lack): Findings => [Finding.missing("ad
 const ofPhone = Effect.fnUntraced(function* (serial: string) {
   const { api, clockOffsetMs, release, zone } = yield* Probe.ask(serial, "clock", timeoutsMs.phone)
   const seconds = Math.round(clockOffsetMs / 1000)
-  const clock = Math.abs(seconds) < 3 ? "agrees with ours" : `is ${Math.abs(seconds)} s ${seconds > 0 ? "ahead" : "behind"}, which is allowed for`
+  const clock =
+    Math.abs(seconds) < 3
+      ? "agrees with ours"
+      : `is ${Math.abs(seconds)} s ${seconds > 0 ? "ahead" : "behind"}, which is allowed for`
   const sensed = yield* Effect.forEach(
     Object.entries(senses),
     ([name, { gives, otherwise, script, works }]) =>
@@ -81,14 +84,18 @@ export const check = (wanted: string): Effect.Effect<Findings> =>
     const all = yield* Effect.forEach(
       links,
       ({ lack, serial }) =>
-        lack ? Effect.succeed(lacking(lack)) : Effect.orElseSucceed(ofPhone(serial), () => lacking(Links.noAnswer(serial))),
+        lack
+          ? Effect.succeed(lacking(lack))
+          : Effect.orElseSucceed(ofPhone(serial), () => lacking(Links.noAnswer(serial))),
       { concurrency: "unbounded" }
     )
     return all.flat()
   }).pipe(
     Effect.catch(({ reason }) =>
       Effect.succeed(
-        reason === "no_adb" ? lacking(Links.noAdb) : [Finding.broken("adb", "its server does not answer", "adb devices says why.")]
+        reason === "no_adb"
+          ? lacking(Links.noAdb)
+          : [Finding.broken("adb", "its server does not answer", "adb devices says why.")]
       )
     )
   )

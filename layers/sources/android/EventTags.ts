@@ -24,7 +24,13 @@ const has = (flags: string, name: keyof typeof flagBits): boolean =>
   flags.split("|").some((flag) => flag === name || (Number(flag) & flagBits[name]) !== 0)
 
 /** A tap is told by `notification_clicked`, and Android's regrouping is nobody's doing. Any other reason cancels. */
-const removals: Readonly<Record<string, string | null>> = { 1: null, 2: "Dismissed", 3: "Dismissed", 13: null, 16: null }
+const removals: Readonly<Record<string, string | null>> = {
+  1: null,
+  2: "Dismissed",
+  3: "Dismissed",
+  13: null,
+  16: null
+}
 
 const processName = new RegExp(raw`^(?=[^:]*\.)${app}(?::|$)`)
 
@@ -73,7 +79,8 @@ export const withText: Readonly<Record<string, Rule>> = {
   notification_action_clicked: tapped,
   notification_canceled: rule(
     raw`(?=.*\]$)${key}.*,(\d+)(?:,${int}){5},[A-Za-z].*`,
-    (_, atMs, [, name = "", reason = ""]) => handled(atMs, name, reason in removals ? (removals[reason] ?? null) : "Cancelled")
+    (_, atMs, [, name = "", reason = ""]) =>
+      handled(atMs, name, reason in removals ? (removals[reason] ?? null) : "Cancelled")
   ),
   notification_visibility: rule(raw`${key}.*,([01])(?:,${int}){4}\]`, (_, atMs, [, name = "", isVisible]) =>
     handled(atMs, name, isVisible === "1" ? "Seen" : null)
@@ -106,8 +113,10 @@ export const rules: ReadonlyMap<string, Rule> = new Map(
     am_proc_died: rule(raw`\[${int},(\d+),([^,]*)${more}`, (_, atMs, [, pid, name]) =>
       process(atMs, "Zombie", { pid, name })
     ),
-    am_pss: rule(raw`\[(\d+),(\d+),([^,]*),(\d+),\d+,(\d+),(\d+)${more}`, (_, atMs, [, pid, uid, name, pss, swap, rss]) =>
-      process(atMs, "Running", { pid, uid, name, swap, rss: rss === "0" ? pss : rss })
+    am_pss: rule(
+      raw`\[(\d+),(\d+),([^,]*),(\d+),\d+,(\d+),(\d+)${more}`,
+      (_, atMs, [, pid, uid, name, pss, swap, rss]) =>
+        process(atMs, "Running", { pid, uid, name, swap, rss: rss === "0" ? pss : rss })
     )
   })
 )

@@ -36,9 +36,12 @@ const lackOf = (serial: string, state: string): Lack => {
   if (state.startsWith("no permissions"))
     return {
       what: `permission to open phone ${serial}`,
-      remedy: "Install the udev rules (apt install android-sdk-platform-tools-common), join the plugdev group, and plug it in again."
+      remedy:
+        "Install the udev rules (apt install android-sdk-platform-tools-common), join the plugdev group, and plug it in again."
     }
-  return state === "device" ? { what: "a phone with a shorter serial", remedy: "Connect it by its address." } : noAnswer(serial)
+  return state === "device"
+    ? { what: "a phone with a shorter serial", remedy: "Connect it by its address." }
+    : noAnswer(serial)
 }
 
 /** Reads a list of `adb devices`. An empty `wanted` takes every phone. */
@@ -56,7 +59,7 @@ export const track = (wanted: string): Stream.Stream<ReadonlyArray<Link>, Adb.Ad
     (): Buffer => Buffer.alloc(0),
     (held, chunk) => {
       const lists: Array<Array<Link>> = []
-      for (let rest = Buffer.concat([held, chunk]); ; ) {
+      for (let rest = Buffer.concat([held, chunk]); ;) {
         const end = 4 + Number.parseInt(rest.toString("latin1", 0, 4), 16)
         if (!(rest.length >= end)) return [rest, lists]
         lists.push(parse(rest.toString("utf8", 4, end), wanted))

@@ -63,7 +63,9 @@ export const reader = (serial: string, api: number): ((events: ReadonlyArray<Wir
     })
     const startMs = yield* Clock.currentTimeMillis
     if (fills.length === 0 || (paidOffMs - startMs) * limits.share > limits.burstMs) return
-    yield* Effect.all(fills.slice(-limits.atOnce), { concurrency: "unbounded" }).pipe(Effect.timeoutOption(limits.waitMs))
+    yield* Effect.all(fills.slice(-limits.atOnce), { concurrency: "unbounded" }).pipe(
+      Effect.timeoutOption(limits.waitMs)
+    )
     paidOffMs = Math.max(paidOffMs, startMs) + ((yield* Clock.currentTimeMillis) - startMs) / limits.share
   })
 }

@@ -4,6 +4,7 @@ import * as Lines from "../../../src/ingress/Lines.ts"
 import { envelope, type WireEvent } from "../Envelope.ts"
 import { type Format, FormatError, type Options } from "../formats/Format.ts"
 import { Changes } from "./Changes.ts"
+import { rules } from "./EventTags.ts"
 import * as LocalTimes from "./LocalTimes.ts"
 import * as Logcat from "./Logcat.ts"
 import { Dump } from "./UsageStats.ts"
@@ -11,7 +12,7 @@ import { Dump } from "./UsageStats.ts"
 interface Reading {
   /** The rows that a line makes now, or undefined if it is not of this format. */
   readonly line: (text: string) => ReadonlyArray<unknown> | undefined
-  readonly end?: () => ReadonlyArray<unknown>
+  readonly end: () => ReadonlyArray<unknown>
 }
 
 const skipped = envelope(null)
@@ -36,7 +37,7 @@ const format =
         return rows ?? [skipped]
       }
       const finish = (): Stream.Stream<unknown, FormatError> => {
-        if (isKnown || !hasLines) return Stream.fromIterable(end?.() ?? [])
+        if (isKnown || !hasLines) return Stream.fromIterable(end())
         const message = hasNul
           ? `it is not UTF-8 text. PowerShell's > writes UTF-16: convert it with iconv, or run this in cmd: ${command} > FILE`
           : `no line of it has the form that this prints: ${command}`
@@ -55,10 +56,16 @@ export const logcat = format("adb logcat -d -b events -v epoch,uid,usec", ({ onN
     if (year === undefined) onNote?.(`The log has no year, so it is dated ${defaultYear}: --year gives the right one`)
     return year ?? defaultYear
   })
+  let hasTags = false
   return {
+    end: () => {
+      if (!hasTags) onNote?.("The log has no tag that dipecs reads: they are in the buffer of logcat -b events")
+      return []
+    },
     line: (text) => {
       const line = Logcat.parse(text)
       if (!line) return undefined
+      hasTags ||= rules.has(line.tag)
       const atMs = line.stamp.includes(":") ? instant(line.stamp) : Logcat.epochMs(line.stamp)
       return Number.isNaN(atMs) ? undefined : [rowOf(read(line, atMs))]
     }

@@ -33,7 +33,12 @@ const linesOf = (texts: ReadonlyArray<Lines.Line>): Array<Logcat.Line> =>
 
 const timeOf = ({ stamp }: Logcat.Line): number => Logcat.epochMs(stamp)
 
-const usage = (serial: string, zone: string, afterMs: number, beforeMs: number): Effect.Effect<Array<WireEvent>, Adb.AdbError> =>
+const usage = (
+  serial: string,
+  zone: string,
+  afterMs: number,
+  beforeMs: number
+): Effect.Effect<Array<WireEvent>, Adb.AdbError> =>
   Adb.output(serial, Adb.sh`dumpsys usagestats -c`).pipe(
     Effect.map((text) => {
       const dump = new Dump(zone)
@@ -75,12 +80,18 @@ export const run = Effect.fnUntraced(function* (serial: string, outlet: Outlet, 
       { ...origin, clockOffsetMs: now.clockOffsetMs }
     )
   const teach = (events: ReadonlyArray<WireEvent>): Effect.Effect<void> =>
-    offer(events.map((event) => [event]), { isHistory: true })
+    offer(
+      events.map((event) => [event]),
+      { isHistory: true }
+    )
 
   const log = linesOf((yield* Adb.output(serial, logcat(start.api, "-d"))).split("\n"))
   const last = outlet.cursor()
   const { from, hasGap } = last === undefined ? { from: 0, hasGap: false } : placeIn(log, last, start.atMs)
-  const to = Math.max(from, log.findLastIndex((line) => timeOf(line) < start.atMs || timeOf(line) > start.atMs + soonMs) + 1)
+  const to = Math.max(
+    from,
+    log.findLastIndex((line) => timeOf(line) < start.atMs || timeOf(line) > start.atMs + soonMs) + 1
+  )
   const cursor = log[to - 1]?.stamp ?? since
   // What was taken before is read again, so that its repeats are still no changes.
   eventsIn(log.slice(0, from))

@@ -17,6 +17,10 @@ export interface Options {
   readonly dateOrder?: DateOrder | undefined
   /** A value of the event column that says that an app was opened. */
   readonly openEvent?: string | undefined
+  /** The zone of a phone's local times. */
+  readonly timezone?: string | undefined
+  /** Of the first line of a log whose dates have none. */
+  readonly year?: number | undefined
   /** The id of an app that the recording knows by name, in place of `AppNames.idOf`. */
   readonly appId?: ((name: string) => string) | undefined
   /** Hears which device each user or host became, before its rows. */

@@ -21,6 +21,14 @@ const table = {
     sign: /^\s*(?:\{\s*"buckets"\s*:|[[{](?![^]*"raw_?event")[^]*"(?:duration|hostname)"\s*:)/i,
     load: () => import("../activitywatch/Export.ts")
   },
+  logcat: {
+    sign: /^ *\d[\d :.-]+\.\d{3,9}(?: [+-]\d{4})? +(?:(?:\w+ +){2,3}[A-Z] |[A-Z]\/)\S.*:/m,
+    load: async () => ({ read: (await import("../android/Recordings.ts")).logcat })
+  },
+  usagestats: {
+    sign: /^\s*(?:Last 24 hour events|time=(?:".*"|\d+) type=)/m,
+    load: async () => ({ read: (await import("../android/Recordings.ts")).usagestats })
+  },
   jsonl: { sign: /^[ \t[]*\{\s*"/m, load: async () => ({ read: jsonl }) },
   csv: { sign: /^/, load: () => import("./csv/UsageLog.ts") }
 } satisfies Record<string, Entry>
