@@ -158,10 +158,8 @@ export class Phone {
     const bits = flags.reduce((sum, flag) => sum | flagBits[flag], 0)
     const said = this.version >= 15 ? flags.join("|") || 0 : `0x${bits.toString(16)}`
     const about = `Notification(channel=${channel} ${this.version === 10 ? "pri=0" : "shortcut=null"} contentView=null vibrate=null sound=null defaults=0x0 flags=${said} color=0x00000000 category=msg vis=PRIVATE)`
-    const extra = (value) => (value === undefined ? "null" : `String (${value})`)
     const name = `notifications/${createHash("sha1").update(key).digest("hex")}`
-    this.write(
-      `${name}.record`,
+    const record = (extra) =>
       `NotificationRecord(0x0246d84f: pkg=${app} user=UserHandle{0} id=${id} tag=${tag} importance=3 key=${key}: ${about})
   uid=10123 userId=0
   key=${key}
@@ -176,6 +174,13 @@ export class Phone {
         None
   mImportance=DEFAULT
 `
+    this.write(
+      `${name}.record`,
+      record((value) => (value === undefined ? "null" : `String (${value})`))
+    )
+    this.write(
+      `${name}.redacted`,
+      record(() => "String")
     )
     this.write(`${name}.key`, key)
     const status = `${Number(isUpdate)}${this.version >= 16 ? ",1" : ""}`
