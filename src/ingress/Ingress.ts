@@ -32,6 +32,9 @@ export class Sanitized {
   }
 }
 
+/** The row for a line that holds no event. Most lines of a log are such, so it is known without being decoded. */
+export const noEvent = { rawEvent: null }
+
 export type Reading =
   | Sanitized
   | { readonly _tag: "Event"; readonly event: RawEvent; readonly origin: Origin }
@@ -103,6 +106,7 @@ export const make = (): Ingress["Service"] => {
   }
 
   const readValue = (value: unknown): Reading => {
+    if (value === noEvent) return { _tag: "Skipped" }
     if (value instanceof Sanitized) return value
     if (!Predicate.isObject(value)) return rejected("not_a_row")
     if (value.rawEvent !== undefined) return readAppRow(value)

@@ -26,7 +26,7 @@ const setUp = () => {
   const [adb, user] = [phones(), home()]
   const decisions = []
   const start = async (source = "adb", env = {}) => {
-    const daemon = await user.start([source], { ...adb.env, DIPECS_DRY_RUN: "true", ...env })
+    const daemon = await user.start([source], { ...adb.env, DIPECS_DRY_RUN: "true", DIPECS_WINDOW_SECS: "1", ...env })
     await daemon.listen((decision) => decisions.push(decision))
     return daemon
   }
@@ -117,7 +117,8 @@ it("has no gap or repeat through unplugging, a dead server, its own restart, a c
   phone.reboot("unauthorized")
   await waitsFor(daemon, "Allow USB debugging")
   await taken(daemon, 2, () => refollowed(phone, () => (openTwo(), phone.plug())))
-  await taken(daemon, 1, open)
+  open()
+  await until(async () => switchesOf("A").includes(apps.at(-1)))
   expect(await sourceOf(daemon)).toMatchObject({ state: "running", rejected: 0 })
   await daemon.stop()
   expect(switchesOf("A").toSorted()).toEqual(apps.toSorted())
@@ -133,7 +134,8 @@ it("learns from usagestats what the log has lost", async () => {
   await waitsFor(daemon, "Plug it in")
   phone.open("org.lost")
   phone.reboot("offline")
-  await taken(daemon, 2, () => (phone.open("org.after"), phone.plug()))
+  const restated = 3
+  await taken(daemon, 2 + restated, () => (phone.open("org.after"), phone.plug()))
   await daemon.stop()
   expect(switchesOf("A")).toEqual(["org.before", "org.after"])
 })
@@ -172,7 +174,7 @@ it.each([10, 14])("leaves unread the text that imitates a record or does not com
     phone.tool(tool, 'while [ -d "$PHONE" ]; do sleep 0.2; done')
   await taken(daemon, 2, () => (phone.notify("org.chat", { id: 2, text: "hi" }), phone.open("org.mail")))
   await daemon.stop()
-  expect(eventsOf("A", "Notification")).toMatchObject(Array(3).fill({ app: "org.chat", text_unread: true }))
+  expect(eventsOf("A", "Notification")).toMatchObject([1, 2, 3].map(() => ({ app: "org.chat", text_unread: true })))
   expect(switchesOf("A")).toEqual(["org.mail"])
 })
 

@@ -31,8 +31,7 @@ export const textOf = (dump: string, count: number, key: string): Text | undefin
   if (record === undefined || twin !== undefined || records.length !== count) return undefined
   const [, indent, extras = ""] = /^( *)extras=\{(\n[^]*)\n\1\}$/m.exec(record) ?? []
   const [own = "", ...others] = extras.split(/\n *\}\n *publicNotification=/)
-  const beforeField = new RegExp(String.raw`\n${indent} +(?=[^\s=]+=(?:null$|[\w$[\]]+ \())`, "m")
-  const fields = own.split(beforeField)
+  const fields = own.split(new RegExp(String.raw`\n${indent} +(?=[^\s=]+=(?:null$|[\w$[\]]+ \())`, "m"))
   const values = ["title", "text", "bigText"].map((name) =>
     fields.filter((each) => each.startsWith(`android.${name}=`)).map((each) => /^\S+ \(([^]*)\)$/.exec(each)?.[1])
   )
@@ -42,9 +41,8 @@ export const textOf = (dump: string, count: number, key: string): Text | undefin
     raw_title: title,
     raw_text: bigText || text,
     // Other fields hold text too, and a message may pose as one of them.
-    semantic_hints: extras
-      .split(beforeField)
-      .flatMap((field) => Labels.of(field))
+    semantic_hints: fields
+      .flatMap((field) => Labels.of(field.slice(field.indexOf("(") + 1)))
       .filter((label) => label === "VerificationCode" || label === "FinancialContext"),
     has_picture: /^ *android\.picture(?:Icon)?=(?!null)/m.test(own)
   }

@@ -1,5 +1,6 @@
 /** The formats `logcat` and `usagestats`. Each line counts as one row, so the summary adds up to the file. */
 import * as Stream from "effect/Stream"
+import { noEvent } from "../../../src/ingress/Ingress.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import { envelope, type WireEvent } from "../Envelope.ts"
 import { type Format, FormatError, type Options } from "../formats/Format.ts"
@@ -15,8 +16,7 @@ interface Reading {
   readonly end: () => ReadonlyArray<unknown>
 }
 
-const skipped = envelope(null)
-const rowOf = (event: WireEvent | null): object => (event ? envelope(event) : skipped)
+const rowOf = (event: WireEvent | null): object => (event ? envelope(event) : noEvent)
 
 /** A leap year, so that every date exists. */
 const defaultYear = 2024
@@ -34,10 +34,10 @@ const format =
         hasLines = true
         isKnown ||= rows !== undefined
         hasNul ||= !isKnown && text.includes("\0")
-        return rows ?? [skipped]
+        return rows ?? [noEvent]
       }
       const finish = (): Stream.Stream<unknown, FormatError> => {
-        if (isKnown || !hasLines) return Stream.fromIterable(end())
+        if (isKnown || !hasLines) return Stream.fromIterable(end(), { chunkSize: 4096 })
         const message = hasNul
           ? `it is not UTF-8 text. PowerShell's > writes UTF-16: convert it with iconv, or run this in cmd: ${command} > FILE`
           : `no line of it has the form that this prints: ${command}`

@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream"
 import type { Arrival } from "../../../schema/SanitizedEvent.ts"
 import { type Decision, Summary, TraceRecord, windowNumber } from "../../../schema/Trace.ts"
 import * as Decoder from "../../../src/Decoder.ts"
-import { Sanitized } from "../../../src/ingress/Ingress.ts"
+import { noEvent, Sanitized } from "../../../src/ingress/Ingress.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import type { Format } from "./Format.ts"
 
@@ -13,8 +13,6 @@ type Final = Extract<Decision, { firing: "final" }>
 
 /** A live run records a window when its slow work ends, which may be after this many later ones, and again after an approval. */
 const maxOvertaken = 128
-
-const noEvent = { rawEvent: null }
 
 const arrivalsOf = ({ device_id, events, utc_offset_min }: Final): Array<Arrival> =>
   events.map((event) => ({ device_id, row_digest: null, utc_offset_min, event }))
