@@ -30,7 +30,7 @@ const apps: ReadonlyArray<App> = [
   { id: "gimp", command: ["gimp", "--no-splash"], packages: ["gimp", "gimp-data", "libgimp2.0"] }
 ]
 
-const rounds = 9
+const rounds = 11
 const MB = 2 ** 20
 
 /** Every firing may pre-warm, so that opening a launcher brings one on demand. */

@@ -12,6 +12,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   telemetry: Throughput.telemetry,
   latency: Latency.measure,
   idle: Endurance.idle,
+  desktop: Endurance.idleOnDesktop,
   launch: Launch.measure,
   endurance: Endurance.long
 }

@@ -11,7 +11,7 @@ export const root = resolve(import.meta.dirname, "..")
 export { cli, until }
 
 export const run = (command, args, options = {}) =>
-  spawnSync(command, args, { encoding: "utf8", maxBuffer: 2 ** 28, cwd: root, ...options })
+  spawnSync(command, args, { encoding: "utf8", maxBuffer: 2 ** 28, timeout: 240_000, cwd: root, ...options })
 export const node = (args, options) => run(process.execPath, args, options)
 export const dipecs = (args, options) => node([cli, ...args], { env: environment("/nonexistent"), ...options })
 

@@ -2,7 +2,8 @@
 import { spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { setTimeout } from "node:timers/promises"
-import { cli, environment } from "../DaemonProcess.ts"
+import { cli, type DaemonProcess, environment } from "../DaemonProcess.ts"
+import { Desktop } from "../Desktops.ts"
 import { type Figure, median } from "../Measure.ts"
 import * as Recording from "../Recording.ts"
 import { cpuSeconds, residentMb, seconds, withDaemon } from "./Trial.ts"
@@ -10,21 +11,37 @@ import { cpuSeconds, residentMb, seconds, withDaemon } from "./Trial.ts"
 const idleSecs = 60
 const events = 3_000_000
 
+const atRest = async (daemon: DaemonProcess, how: string): Promise<Array<Figure>> => {
+  await setTimeout(12_000)
+  const before = cpuSeconds(daemon)
+  await setTimeout(idleSecs * 1000)
+  return [
+    [`processor, ${how}`, (100 * (cpuSeconds(daemon) - before)) / idleSecs, "% of a core"],
+    [`memory, ${how}`, residentMb(daemon), "MB"]
+  ]
+}
+
 export async function* idle(): AsyncGenerator<Figure> {
   yield* await withDaemon(
     ["http", "socket:in", "stdin", "file:rows.jsonl"],
     {},
     async (daemon): Promise<Array<Figure>> => {
       await daemon.call("/v1/events", { body: [...Recording.lines("sparse", 2000)].join("\n") })
-      await setTimeout(12_000)
-      const before = cpuSeconds(daemon)
-      await setTimeout(idleSecs * 1000)
-      return [
-        ["processor", (100 * (cpuSeconds(daemon) - before)) / idleSecs, "% of a core"],
-        ["memory", residentMb(daemon), "MB"]
-      ]
+      return atRest(daemon, "with four sources of rows")
     }
   )
+}
+
+/** With every sense that a user has, after some use. Child processes count. */
+export async function* idleOnDesktop(): AsyncGenerator<Figure> {
+  const desktop = new Desktop("openbox")
+  try {
+    const daemon = await (await desktop.start()).daemon([])
+    for (const name of ["Mail", "Editor", "Browser"]) await desktop.open(name)
+    yield* await atRest(daemon, "on a desktop")
+  } finally {
+    await desktop.close()
+  }
 }
 
 /** The store fills to its limit on the way, which here is raised to hold a million decisions. */

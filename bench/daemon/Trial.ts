@@ -1,7 +1,9 @@
 /** One measurement of a fresh daemon with its store on. */
-import { mkdtempSync, readFileSync, rmSync } from "node:fs"
+import { spawnSync } from "node:child_process"
+import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { field, text } from "../../layers/host/Proc.ts"
 import { DaemonProcess } from "../DaemonProcess.ts"
 
 export const withDaemon = async <A>(
@@ -29,11 +31,21 @@ export const seconds = async (work: () => unknown): Promise<number> => {
   return (performance.now() - start) / 1000
 }
 
-export const residentMb = ({ child }: DaemonProcess): number =>
-  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024
-
-/** User and system time, which Linux counts in hundredths. */
-export const cpuSeconds = ({ child }: DaemonProcess): number => {
-  const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? []
-  return (Number(fields[11]) + Number(fields[12])) / 100
+/** Adds up what a file of `/proc` says of the daemon and of its children. */
+const summed = ({ child }: DaemonProcess, file: string, value: (text: string) => number | undefined): number => {
+  const children = spawnSync("pgrep", ["-P", String(child.pid)], { encoding: "utf8" }).stdout.match(/\d+/g) ?? []
+  return [child.pid, ...children].reduce<number>((sum, pid) => sum + (value(text(`/proc/${pid}/${file}`)) || 0), 0)
 }
+
+export const residentMb = (daemon: DaemonProcess): number =>
+  summed(daemon, "status", (lines) => field(lines, "VmRSS")) / 1024
+
+/** User and system time, with that of children that have ended. Linux counts it in hundredths. */
+export const cpuSeconds = (daemon: DaemonProcess): number =>
+  summed(daemon, "stat", (line) =>
+    line
+      .split(") ")[1]
+      ?.split(" ")
+      .slice(11, 15)
+      .reduce((sum, ticks) => sum + Number(ticks), 0)
+  ) / 100

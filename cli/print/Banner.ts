@@ -38,7 +38,7 @@ export const render = (start: {
 }): string => {
   const { config, file, paused, reach, sight, tokenFile, url } = start
   const { max_age_days, max_mb } = config.store
-  const lacking = sight.filter(({ state }) => state !== "works")
+  const lacking = sight.filter(({ state }) => state === "missing" || state === "broken")
   const said = ({ detail, part }: Finding): string => `${part}: ${part === "http" ? `POST ${url}/v1/events` : detail}`
   const isBlind = lacking.some(({ part }) => part === "focus")
   const lines = labelled(

@@ -61,7 +61,7 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
     if (owner) remember(owners, keyOf(owner), app)
     if (owner?.exe && !Entries.isHost(owner.exe)) remember(programs, owner.exe, app)
     else if (!owner) remember(programs, name.toLowerCase(), app)
-    if (!last.families.get(app)?.some(Proc.isAlive)) last.ticks = -Infinity
+    if (!last.families.get(app)?.slice(0, 1).some(Proc.isAlive)) last.ticks = -Infinity
     for (const listener of listeners) listener(app)
     return app
   }

@@ -32,7 +32,7 @@ it("passes on a machine with no desktop, says how to get what is missing, and le
     store: { state: "works" },
     "pre-warm": { state: "works" }
   })
-  for (const { remedy, state } of parseLines(found.stdout)) expect(state === "works" || remedy).toBeTruthy()
+  for (const { remedy, state } of parseLines(found.stdout)) expect(state !== "missing" || remedy).toBeTruthy()
   expect(existsSync(user.folder)).toBe(false)
 })
 

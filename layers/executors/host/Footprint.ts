@@ -26,6 +26,8 @@ const maxOpenBytes = 16 * 2 ** 20
 const installed =
   /^\/(?:usr|opt|lib\w*|s?bin|etc|snap|nix\/store|gnu\/store|var\/(?:lib\/(?:flatpak|snapd)|cache\/fontconfig))\/|\/flatpak\/(?:app|runtime)\//
 
+export const isInstalled = (path: string): boolean => installed.test(path)
+
 /**
  * Documents, mail and a browser's profile have personal names, so only software counts: what is
  * installed, what is run as code, and what lies beside a program that has a folder of its own.
@@ -33,7 +35,7 @@ const installed =
 const isSoftware = (path: string, isCode: boolean, exe: string): boolean => {
   const folder = dirname(exe)
   const isOwnFolder = (Mounts.isIn(homedir(), folder) ? relative(homedir(), folder) : folder.slice(1)).includes("/")
-  return installed.test(path) || isCode || (isOwnFolder && Mounts.isIn(folder, path))
+  return isInstalled(path) || isCode || (isOwnFolder && Mounts.isIn(folder, path))
 }
 
 const mapping = /^([\da-f]+)-([\da-f]+) ..(.). ([\da-f]+) \S+ (\d+) +(\/.*)$/gm
@@ -81,7 +83,7 @@ export class Survey {
   #addOpen(link: string, locate: ReturnType<typeof Mounts.locator>): void {
     const stat = statSync(link, { bigint: true })
     const path = stat.isFile() ? locate(readlinkSync(link), stat.ino) : undefined
-    if (path === undefined || !installed.test(path)) return
+    if (path === undefined || !isInstalled(path)) return
     for (let offset = 0; offset < Math.min(Number(stat.size), maxOpenBytes); offset += blockBytes)
       this.#mark(path, offset)
   }

@@ -10,10 +10,12 @@ import type { Config } from "../../../schema/Config.ts"
 import type { AppId } from "../../../schema/Primitives.ts"
 import type { ExecutorError } from "../../../src/actions/Executor.ts"
 import { Desktop } from "../../host/Desktop.ts"
+import { isHost } from "../../host/Entries.ts"
 import * as Proc from "../../host/Proc.ts"
 import type { StoreError } from "../../store/StoreError.ts"
 import * as Warmings from "../../store/Warmings.ts"
 import { type Deed, fail } from "../Deeds.ts"
+import * as Belongings from "./Belongings.ts"
 import { type Footprint, Survey } from "./Footprint.ts"
 import * as PageCache from "./PageCache.ts"
 
@@ -30,6 +32,9 @@ const hourMs = 3_600_000
 /** An app is surveyed this long after it got the focus, and again, for one that is slow to start. */
 const surveysMs = [1000, 5000]
 
+/** A survey costs a tenth of a second, and an upgrade is what changes its result. */
+const resurveyMs = 6 * hourMs
+
 /** An older process has touched much that its start did not need, and may have lost what it did. */
 const youngTicks = 120 * 100
 
@@ -42,6 +47,8 @@ const strain = (bytes: number): string | undefined => {
   return Proc.stalled("memory") > maxStalledPct.memory || availableKb * 1024 < 2 * bytes ? "memory is short" : undefined
 }
 
+const isYoung = ({ started }: Proc.Identity): boolean => Proc.ticks() - started < youngTicks
+
 const diskBytes = (): number | undefined => Proc.field(Proc.text("/proc/self/io"), "read_bytes")
 
 export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, Desktop | SqlClient | Scope.Scope> =
@@ -52,7 +59,7 @@ export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, 
     const errands = yield* FiberMap.make<string>()
     const run = yield* FiberMap.runtime(errands)()
     const oneAtATime = yield* Semaphore.make(1)
-    const surveyed = new Map<string, Proc.Identity>()
+    const surveyed = new Map<string, number>()
     let unused = yield* book.apps
     let recent = yield* book.since(clock.currentTimeMillisUnsafe() - hourMs)
 
@@ -60,15 +67,17 @@ export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, 
       const found = new Survey()
       for (const waitMs of surveysMs) {
         yield* Effect.sleep(waitMs)
+        if (unused.has(app) && !desktop.lastSeen().get(app)?.slice(0, 1).some(isYoung)) return
         const family = desktop.running().get(app) ?? []
         const [first] = family
-        if (first === undefined || (unused.has(app) && Proc.ticks() - first.started > youngTicks)) return
+        if (first === undefined) return
         for (const member of family) yield* Effect.map(Effect.yieldNow, () => found.add(member))
-        const footprint = found.footprint()
-        if (footprint.length === 0) return
-        yield* book.learned(app, JSON.stringify(footprint), clock.currentTimeMillisUnsafe())
+        const [mapped, nowMs] = [found.footprint(), clock.currentTimeMillisUnsafe()]
+        if (mapped.length === 0) return
+        const belongings = isHost(first.exe) ? [] : yield* Belongings.of(first.exe, mapped, nowMs)
+        yield* book.learned(app, JSON.stringify([...mapped, ...belongings]), nowMs)
         unused.set(app, 0)
-        surveyed.set(app, first)
+        if (waitMs === surveysMs.at(-1)) surveyed.set(app, nowMs)
       }
     })
 
@@ -76,8 +85,8 @@ export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, 
     desktop.onFocus((app) => {
       if (unused.get(app)) run(`opened ${app}`, Effect.ignore(book.opened(app, clock.currentTimeMillisUnsafe())))
       if (unused.has(app)) unused.set(app, 0)
-      const last = surveyed.get(app)
-      if (!last || !Proc.isAlive(last)) run(`survey ${app}`, Effect.ignore(survey(app)), { onlyIfMissing: true })
+      const isDue = clock.currentTimeMillisUnsafe() - (surveyed.get(app) ?? -Infinity) > resurveyMs
+      if (isDue) run(`survey ${app}`, Effect.ignore(survey(app)), { onlyIfMissing: true })
     })
 
     const leftThisHour = (): number => {

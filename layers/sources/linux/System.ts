@@ -91,7 +91,7 @@ export const source = (env: NodeJS.ProcessEnv, root: string = "/"): Source => ({
     const [{ battery_pct, is_charging }, kind] = [power(root), network(root)]
     return [
       battery_pct === null
-        ? Finding.missing("battery", "this machine has none")
+        ? Finding.off("battery", "this machine has none")
         : Finding.works("battery", `${battery_pct}%, on ${is_charging ? "mains" : "battery"}`),
       existsSync(join(root, "proc/net/route"))
         ? Finding.works("network", kind === "Unknown" ? "online" : kind.toLowerCase())
