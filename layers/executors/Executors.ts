@@ -9,6 +9,8 @@ import * as Finding from "../Finding.ts"
 import type { Desktop } from "../host/Desktop.ts"
 import type { Source } from "../sources/Source.ts"
 import type { StoreError } from "../store/StoreError.ts"
+import * as Phones from "./adb/Phones.ts"
+import * as Bridge from "./bridge/Bridge.ts"
 import * as Host from "./host/Host.ts"
 
 export interface DeviceExecutor {
@@ -24,10 +26,10 @@ interface Kind {
   readonly make: (config: () => Config) => Effect.Effect<DeviceExecutor, StoreError, Services>
   /** Where it would act for these sources, in words, if it would. */
   readonly reach: (config: Config, sources: ReadonlyArray<Source>) => string | undefined
-  readonly check: (config: Config) => Effect.Effect<ReadonlyArray<Finding.Finding>>
+  readonly check: (config: Config, sources: ReadonlyArray<Source>) => Effect.Effect<ReadonlyArray<Finding.Finding>>
 }
 
-const kinds: ReadonlyArray<Kind> = [Host]
+const kinds: ReadonlyArray<Kind> = [Host, Phones, Bridge]
 
 /** The places where actions are real. */
 export const reach = (config: Config, sources: ReadonlyArray<Source>): Array<string> =>
@@ -44,7 +46,7 @@ export const check = (
       Finding.off("actions", "no source is of a device that dipecs can act on, so all are simulated")
     ])
   return Effect.map(
-    Effect.forEach(used, (kind) => kind.check(config), { concurrency: "unbounded" }),
+    Effect.forEach(used, (kind) => kind.check(config, sources), { concurrency: "unbounded" }),
     (all) => all.flat()
   )
 }

@@ -7,7 +7,13 @@ import { scratch } from "../processes.ts"
 const apis = { 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35, 16: 36 }
 export const versions = Object.keys(apis).map(Number)
 
-const flagBits = { ONGOING_EVENT: 0x2, AUTO_CANCEL: 0x10, FOREGROUND_SERVICE: 0x40, GROUP_SUMMARY: 0x200 }
+const flagBits = {
+  ONGOING_EVENT: 0x2,
+  ONLY_ALERT_ONCE: 0x8,
+  AUTO_CANCEL: 0x10,
+  FOREGROUND_SERVICE: 0x40,
+  GROUP_SUMMARY: 0x200
+}
 
 /** In one step, because tools read meanwhile. */
 const put = (path, text, mode = 0o644) => {

@@ -55,7 +55,7 @@ it.each(versions)("follows Android %i, and keeps nothing personal", async (versi
       tag: "secret'; touch pwned; '|$(x)",
       text: "Secret code: 480913 is your verification code"
     })
-    phone.notify("org.chat", { id: 3, isUpdate: true })
+    phone.notify("org.chat", { id: 3, isUpdate: true, flags: ["ONLY_ALERT_ONCE"] })
     phone.notify("org.music", { flags: ["FOREGROUND_SERVICE"] })
     phone.log("wm_set_resumed_activity", "[0,org.secret/.Main,forged]", { uid: 10_123 })
     phone.log("notification_clicked", `[${key},9,9,3,0,2]`)

@@ -13,23 +13,30 @@ const isLacking = ({ status, stderr, stdout }: Adb.Reply): boolean =>
 
 const installedPath = /^package:(\/[\w.~=+@/-]+\.apk)$/gm
 
-const instructionSets: Readonly<Record<string, string>> = { "arm64-v8a": "arm64", "armeabi-v7a": "arm", x86_64: "x86_64", x86: "x86", riscv64: "riscv64" }
+const instructionSets: Readonly<Record<string, string>> = {
+  "arm64-v8a": "arm64",
+  "armeabi-v7a": "arm",
+  x86_64: "x86_64",
+  x86: "x86",
+  riscv64: "riscv64"
+}
 
 /** The folder of compiled code cannot be listed, so its files are named. They come first: a start needs more of them than of an APK. */
 const codeFiles = (listing: string): Array<string> => {
   const apks = [...listing.matchAll(installedPath)].map(([, path = ""]) => path).slice(0, 32)
   const set = instructionSets[listing.split("\n")[0] ?? ""] ?? "arm64"
-  const compiled = apks.flatMap((apk) => ["art", "odex", "vdex"].map((kind) => apk.replace(/([^/]+)apk$/, `oat/${set}/$1${kind}`)))
+  const compiled = apks.flatMap((apk) =>
+    ["art", "odex", "vdex"].map((kind) => apk.replace(/([^/]+)apk$/, `oat/${set}/$1${kind}`))
+  )
   return [...compiled, ...apks]
 }
 
 /** Reads an app's code into the phone's page cache. No code of the app runs. */
 export const readCode = (budgetBytes: number): Command =>
   Effect.fnUntraced(function* (serial, app) {
-    const listing = yield* Adb.shell(serial, sh`getprop ro.product.cpu.abi; pm path ${app}`)
-    const files = codeFiles(listing.stdout)
-    if (files.length === 0) return isLacking(listing) ? "never" : "not_this_app"
-    const { stdout } = yield* Adb.shell(serial, sh`cat ${files} 2>/dev/null | head -c ${budgetBytes} | wc -c`)
+    const files = codeFiles(yield* Adb.output(serial, sh`getprop ro.product.cpu.abi; pm path ${app}`))
+    if (files.length === 0) return "not_this_app"
+    const stdout = yield* Adb.output(serial, sh`cat ${files} 2>/dev/null | head -c ${budgetBytes} | wc -c`)
     return Number(stdout) > 0 ? "done" : "not_this_app"
   })
 
@@ -37,7 +44,7 @@ const receiver = "androidx.profileinstaller.ProfileInstallReceiver"
 
 /** Starts an app's process with a broadcast that its receiver ignores. A broadcast would also undo a force-stop, so such an app is left alone. */
 export const startProcess: Command = Effect.fnUntraced(function* (serial, app) {
-  const { stdout } = yield* Adb.shell(serial, sh`pidof ${app} >/dev/null && echo running || dumpsys package ${app}`)
+  const stdout = yield* Adb.output(serial, sh`pidof ${app} >/dev/null && echo running || dumpsys package ${app}`)
   if (stdout === "running\n") return "done"
   if (/\bstopped=true/.test(stdout) || !stdout.includes(`${app}/${receiver}`)) return "not_this_app"
   const started = yield* Adb.shell(serial, sh`am broadcast -n ${`${app}/${receiver}`} >/dev/null; pidof ${app}`)
@@ -56,19 +63,31 @@ export const trim: Command = Effect.fnUntraced(function* (serial, app) {
 /** Exempts an app from Doze and standby. Android ends that by itself, so a crash or a pulled cable leaves nothing behind. */
 export const exempt = (durationMs: number): Command =>
   Effect.fnUntraced(function* (serial, app) {
-    const packages = (yield* Adb.shell(serial, sh`cmd package list packages -U ${app}`)).stdout.split("\n")
+    const packages = (yield* Adb.output(serial, sh`cmd package list packages -U ${app}`)).split("\n")
     const uid = Number.parseInt(packages.find((line) => line.startsWith(`package:${app} uid:`))?.split("uid:")[1] ?? "")
     if (Number.isNaN(uid)) return "not_this_app"
-    const reply = yield* Adb.shell(serial, sh`cmd deviceidle tempwhitelist -d ${durationMs} ${app} && cmd deviceidle tempwhitelist`)
+    const reply = yield* Adb.shell(
+      serial,
+      sh`cmd deviceidle tempwhitelist -d ${durationMs} ${app} && cmd deviceidle tempwhitelist`
+    )
     if (isLacking(reply)) return "never"
+    if (reply.status === Adb.linkDropped && reply.stdout + reply.stderr === "") return "no_effect"
     // The list is of app ids, which are uids without their user.
     return new RegExp(`^\\s*UID=${uid % 100_000}:`, "m").test(reply.stdout) ? "done" : "not_this_app"
   })
 
 /** Looks, without changing anything, which of the tools behind the commands answer. */
 export const probe = (serial: string): Effect.Effect<Record<"read" | "trim" | "exempt", boolean>, Adb.AdbError> =>
-  Effect.all({
-    read: Effect.map(readCode(1)(serial, "com.android.shell"), (result) => result === "done"),
-    trim: Effect.map(Adb.shell(serial, sh`am help`), ({ stderr, stdout }) => (stdout + stderr).includes("send-trim-memory")),
-    exempt: Effect.map(Adb.shell(serial, sh`cmd deviceidle tempwhitelist`), (reply) => reply.status === 0 && !isLacking(reply))
-  }, { concurrency: 3 })
+  Effect.all(
+    {
+      read: Effect.map(readCode(1)(serial, "com.android.shell"), (result) => result === "done"),
+      trim: Effect.map(Adb.shell(serial, sh`am help`), ({ stderr, stdout }) =>
+        (stdout + stderr).includes("send-trim-memory")
+      ),
+      exempt: Effect.map(
+        Adb.shell(serial, sh`cmd deviceidle tempwhitelist`),
+        (reply) => reply.status === 0 && !isLacking(reply)
+      )
+    },
+    { concurrency: 3 }
+  )

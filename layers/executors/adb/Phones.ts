@@ -1,6 +1,7 @@
 /** The executor of phones that adb reaches. Nothing is shown on a screen, killed, cleared or left changed. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import type { Config } from "../../../schema/Config.ts"
 import type { DeviceId } from "../../../schema/Primitives.ts"
 import * as Mutable from "../../../src/device/Mutable.ts"
@@ -16,10 +17,12 @@ import * as Commands from "./Commands.ts"
 const lackMs = 24 * 3_600_000
 const maxLacks = 4096
 
-export const prewarm = ({ read_mb, start_processes }: Config["adb"]): Commands.Command => (serial, app) =>
-  Effect.tap(Commands.readCode(Math.floor(read_mb * 2 ** 20))(serial, app), (result) =>
-    start_processes && result === "done" ? Commands.startProcess(serial, app) : Effect.void
-  )
+export const prewarm =
+  ({ read_mb, start_processes }: Config["adb"]): Commands.Command =>
+  (serial, app) =>
+    Effect.tap(Commands.readCode(Math.floor(read_mb * 2 ** 20))(serial, app), (result) =>
+      start_processes && result === "done" ? Commands.startProcess(serial, app) : Effect.void
+    )
 
 export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
   const clock = yield* Clock.Clock
@@ -37,7 +40,9 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
       execute: Effect.fnUntraced(function* (app, device) {
         const serial = Serials.serialOf(device)
         if (serial === undefined || !Adb.isPackage(app)) return yield* Deeds.fail("refused")
-        const result = yield* Effect.catch(command()(serial, app), ({ reason }) => Deeds.fail("unavailable", reason === "unreachable"))
+        const result = yield* Effect.catch(command()(serial, app), ({ reason }) =>
+          Deeds.fail("unavailable", reason === "unreachable")
+        )
         if (result === "never" || result === "not_this_app")
           Mutable.stamp(lacks, keyOf(device, result === "never" ? "" : app), clock.currentTimeMillisUnsafe(), maxLacks)
         if (result !== "done") return yield* Deeds.fail(result === "never" ? "refused" : "no_effect")
@@ -51,7 +56,9 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
       {
         "PreWarmProcess pkg": deed("read code", () => prewarm(config().adb)),
         "ReleaseMemory pkg": deed("trim memory", () => Commands.trim),
-        "KeepAlive pkg": deed("grant an exemption", () => Commands.exempt(Math.round(config().adb.keep_alive_secs * 1000)))
+        "KeepAlive pkg": deed("grant an exemption", () =>
+          Commands.exempt(Math.round(config().adb.keep_alive_secs * 1000))
+        )
       },
       "dipecs has nothing of its own on the phone"
     )
@@ -60,3 +67,32 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
 
 export const reach = (_: Config, sources: ReadonlyArray<Source>): string | undefined =>
   sources.some(({ speaksFor }) => speaksFor === "adb") ? "phones over adb" : undefined
+
+const parts = { read: "pre-warm", trim: "release memory", exempt: "keep alive" } as const
+
+const ofPhone = (serial: string): Effect.Effect<Array<Finding.Finding>, Adb.AdbError> =>
+  Effect.map(Commands.probe(serial), (can) =>
+    Struct.keys(parts).map((deed) =>
+      can[deed]
+        ? Finding.works(`${serial} ${parts[deed]}`, "the phone has the command")
+        : Finding.missing(
+            `${serial} ${parts[deed]}`,
+            "the phone does not let adb do this",
+            'Some makers ask for "USB debugging (Security settings)" too.'
+          )
+    )
+  )
+
+/** The source says what is wrong with a phone that cannot be reached. */
+export const check = (_: Config, sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
+  Adb.run(["devices"], 3000).pipe(
+    Effect.map(({ stdout }) => stdout.match(/^.+(?=\tdevice$)/gm) ?? []),
+    Effect.map((serials) =>
+      serials.filter((serial) => sources.some(({ name }) => name === "adb" || name === `adb:${serial}`))
+    ),
+    Effect.flatMap((serials) =>
+      Effect.forEach(serials, (serial) => Effect.orElseSucceed(ofPhone(serial), () => []), { concurrency: 8 })
+    ),
+    Effect.orElseSucceed(() => []),
+    Effect.map((all) => (all.flat().length > 0 ? all.flat() : [Finding.off("phone actions", "no phone is connected")]))
+  )

@@ -42,17 +42,26 @@ const urlsIn = (paths: ReadonlyArray<string> = []): Array<string> =>
 export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
   const clock = yield* Clock.Clock
   const oneAtATime = yield* Semaphore.make(1)
-  const fresh = (): { settings: unknown; refusals: number; untilMs: number } => ({ settings: config().android_action_bridge, refusals: 0, untilMs: 0 })
+  const fresh = (): { settings: unknown; refusals: number; untilMs: number } => ({
+    settings: config().android_action_bridge,
+    refusals: 0,
+    untilMs: 0
+  })
   let known = fresh()
   const standing = (): typeof known => (known.settings === config().android_action_bridge ? known : (known = fresh()))
 
   const hindrance = (): string | undefined =>
-    clock.currentTimeMillisUnsafe() < standing().untilMs ? "the phone app refused a request, and more would make it lock everybody out" : undefined
+    clock.currentTimeMillisUnsafe() < standing().untilMs
+      ? "the phone app refused a request, and more would make it lock everybody out"
+      : undefined
 
   const request = Effect.fnUntraced(function* (type: ActionType, target: string) {
     if (hindrance()) return yield* outcomes.rejected
     const [own, settings] = [standing(), config().android_action_bridge]
-    const answer = yield* Wire.send(settings, Wire.execute(settings.token, type, target, clock.currentTimeMillisUnsafe()))
+    const answer = yield* Wire.send(
+      settings,
+      Wire.execute(settings.token, type, target, clock.currentTimeMillisUnsafe())
+    )
     if (answer === "ok" || answer === "error") own.refusals = 0
     if (answer === "rejected") {
       const pauseMs = pausesMs[own.refusals++] ?? Infinity
@@ -81,7 +90,10 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
       execute: (set) =>
         Effect.forEach(
           urlsOf(set),
-          (url, index) => Effect.catch(request("PrefetchFile", url), (error) => (index === 0 ? Effect.fail(error) : Deeds.fail(error.reason))),
+          (url, index) =>
+            Effect.catch(request("PrefetchFile", url), (error) =>
+              index === 0 ? Effect.fail(error) : Deeds.fail(error.reason)
+            ),
           { discard: true }
         )
     }
@@ -102,6 +114,10 @@ export const check = ({ android_action_bridge: settings }: Config): Effect.Effec
     return [
       answer === "unreached"
         ? Finding.broken(part, `nothing listens at ${where}`, `Run adb forward tcp:${settings.port} tcp:46321.`)
-        : Finding.broken(part, `${where} takes the connection, but does not accept the ping`, "Start the app's collector, and check android_action_bridge.token. After five bad tries, wait 30 s.")
+        : Finding.broken(
+            part,
+            `${where} takes the connection, but does not accept the ping`,
+            "Start the app's collector, and check android_action_bridge.token. After five bad tries, wait 30 s."
+          )
     ]
   })

@@ -48,7 +48,10 @@ export const send = ({ host, port }: Address, request: object): Effect.Effect<An
     socket.write(JSON.stringify(request))
     socket.on("connect", () => {
       answer = "silence"
-      timers.push(setTimeout(() => socket.end(), halfCloseMs), setTimeout(() => socket.destroy(), replyMs))
+      timers.push(
+        setTimeout(() => socket.end(), halfCloseMs),
+        setTimeout(() => socket.destroy(), replyMs)
+      )
     })
     socket.on("data", (text) => {
       answer = Option.getOrUndefined(decodeReply((reply += text)))?.status ?? answer

@@ -15,10 +15,10 @@ const maxBytes = 64 * 2 ** 20
 /** With the usual `relatime`, a read is noted only if the last one is older than this. */
 const notedMs = 25 * 3_600_000
 
-const shelves = (): Array<string> => [
-  ...["/usr/share", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local/share", "/opt", "/etc"],
-  ...Proc.names("/usr/lib").flatMap((name) => (name.includes("-linux-") ? [`/usr/lib/${name}`] : []))
-]
+const shelves = (): Array<string> =>
+  ["/usr/share", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local/share", "/opt", "/etc"].concat(
+    Proc.names("/usr/lib").flatMap((name) => (name.includes("-linux-") ? [`/usr/lib/${name}`] : []))
+  )
 
 /** A library's own files, which each app that uses it reads at its start. */
 const libraries: ReadonlyArray<readonly [RegExp, ...Array<string>]> = [

@@ -19,9 +19,16 @@ const key = raw`\[${int}\|${app}\|`
 const more = raw`(?:,.*)?\]`
 
 /** Hex up to Android 14, and names since. */
-const flagBits = { ONGOING_EVENT: 0x2, FOREGROUND_SERVICE: 0x40, GROUP_SUMMARY: 0x200 }
+const flagBits = { ONGOING_EVENT: 0x2, ONLY_ALERT_ONCE: 0x8, FOREGROUND_SERVICE: 0x40, GROUP_SUMMARY: 0x200 }
 const has = (flags: string, name: keyof typeof flagBits): boolean =>
   flags.split("|").some((flag) => flag === name || (Number(flag) & flagBits[name]) !== 0)
+
+const isOngoing = (flags: string): boolean => has(flags, "ONGOING_EVENT") || has(flags, "FOREGROUND_SERVICE")
+
+/** A chat's further messages are updates, and alert like the first. An update of a progress bar does not. */
+const isNews = (status: string | undefined, flags: string): boolean =>
+  !has(flags, "GROUP_SUMMARY") &&
+  (status === "0" || (status === "1" && !isOngoing(flags) && !has(flags, "ONLY_ALERT_ONCE")))
 
 /** A tap is told by `notification_clicked`, and Android's regrouping is nobody's doing. Any other reason cancels. */
 const removals: Readonly<Record<string, string | null>> = {
@@ -67,11 +74,11 @@ export const withText: Readonly<Record<string, Rule>> = {
   notification_enqueue: rule(
     raw`(?=.*\),(\d)(?:,\w+)*\]$)\[(\d+),${int},${app},(${int}),(.*?),(${int}),Notification\(.*? flags=(\S+) color=\w+(?: category=(\w+))?.*`,
     (phone, atMs, [, status, uid, name = "", id, tag, user, flags = "", category]) =>
-      status !== "0" || has(flags, "GROUP_SUMMARY")
+      !isNews(status, flags)
         ? null
         : phone.posted(atMs, name, {
             key: [user, name, id, tag === "NULL" ? "null" : tag, uid].join("|"),
-            is_ongoing: has(flags, "ONGOING_EVENT") || has(flags, "FOREGROUND_SERVICE"),
+            is_ongoing: isOngoing(flags),
             category
           })
   ),
