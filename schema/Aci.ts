@@ -63,6 +63,9 @@ export const error = (code: ErrorCode, message: string, detail?: unknown): Respo
 /** The action that lists a provider's capabilities. */
 export const listAction = "aci.list"
 
+/** Of dipecs itself: the end of a call that was answered with `pending`. */
+export const resultAction = "aci.result"
+
 export const Capability = Schema.Struct({
   id: CapabilityId,
   name: Schema.String.check(Schema.isMaxLength(200)),

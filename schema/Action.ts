@@ -60,9 +60,18 @@ export const ActionFailure = Schema.Literals([
 ])
 export type ActionFailure = typeof ActionFailure.Type
 
+/** All that is kept of a capability's parameters, or of its result. */
+export const Shape = Schema.Struct({
+  kind: Schema.Literals(["object", "array", "scalar", "null"]),
+  entries: Count,
+  bytes: Count
+})
+export type Shape = typeof Shape.Type
+
 export const ActionResult = Schema.Struct({
   action_id: Schema.String,
   latency_us: Count,
+  result: Schema.optional(Shape),
   /** Null when the action succeeded. */
   failure: Schema.NullOr(
     Schema.Struct({ error: ActionFailure, safe_to_repeat: Schema.Boolean, compensated: Schema.Boolean })
@@ -85,6 +94,8 @@ export const ActionRecord = Schema.Struct({
   denial_reason: Schema.NullOr(DenialReason),
   /** The executor's words on why it cannot do this here. */
   detail: Schema.optional(Schema.String),
+  params: Schema.optional(Shape),
+  result: Schema.optional(Shape),
   simulated: Schema.optional(Schema.Boolean),
   error: Schema.optional(ActionFailure),
   compensated: Schema.optional(Schema.Boolean),

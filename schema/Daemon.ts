@@ -1,5 +1,7 @@
 /** What a daemon is asked and what it answers, over HTTP and on the command line. */
 import * as Schema from "effect/Schema"
+import { Name } from "./Aci.ts"
+import { ActionType, RiskLevel } from "./Intent.ts"
 import { AppId, Count, DeviceId, Percent, Timestamp } from "./Primitives.ts"
 import { DecisionRoute } from "./Route.ts"
 import { ErrorRecord, Outcome } from "./Trace.ts"
@@ -38,7 +40,7 @@ export const maxPage = 1000
 
 export const TraceFilter = Schema.Struct({
   ...scope,
-  type: Schema.optional(Schema.Literals(["decision", "error"])),
+  type: Schema.optional(Schema.Literals(["decision", "call", "error"])),
   window: Schema.optional(Schema.String),
   route: Schema.optional(DecisionRoute),
   outcome: Schema.optional(Outcome),
@@ -56,9 +58,38 @@ export type Forgotten = typeof Forgotten.Type
 export const Scope = Schema.Literals(["ingest", "read", "call", "admin"])
 export type Scope = typeof Scope.Type
 
-export const TokenName = Schema.String.check(
-  Schema.isPattern(/^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$/, { expected: "a name of up to 64 letters, digits, _, . and -" })
+/** The callers that dipecs is itself. `owner` holds the token that has every scope. */
+export const ownCallers = ["owner", "cli", "mcp", "ask"] as const
+
+/** It is the caller's name in the trace. */
+export const TokenName = Name.check(
+  Schema.makeFilter((name) => !ownCallers.some((own) => own === name), {
+    expected: `a name other than ${ownCallers.join(", ")}`
+  })
 )
+
+/** An action that waits for a person, with all that would run. */
+export const Approval = Schema.Struct({
+  action_id: Schema.String,
+  /** Who wants it: a caller, or a device's backend. */
+  device_id: DeviceId,
+  action_type: ActionType,
+  target: Schema.NullOr(Schema.String),
+  risk: RiskLevel,
+  /** For a capability. The description is its provider's own. */
+  call: Schema.NullOr(Schema.Struct({ provider: Schema.String, description: Schema.String, params: Schema.Unknown })),
+  asked_ms: Count,
+  expires_ms: Schema.Finite
+})
+export type Approval = typeof Approval.Type
+
+export const Verdict = Schema.Struct({
+  action_id: Schema.String,
+  approved: Schema.Boolean,
+  /** The error's code, if a call was allowed and then failed. */
+  failure: Schema.NullOr(Schema.String)
+})
+export type Verdict = typeof Verdict.Type
 
 export const Token = Schema.Struct({ name: TokenName, scopes: Schema.NonEmptyArray(Scope), issued_ms: Count })
 export type Token = typeof Token.Type

@@ -8,7 +8,7 @@ export const AppId = Schema.String.check(
 export type AppId = typeof AppId.Type
 
 export const DeviceId = Schema.String.check(
-  Schema.isPattern(/^(?:adb:[A-Za-z0-9_.:-]{1,128}|[A-Za-z0-9_.-]{1,64})$/, {
+  Schema.isPattern(/^(?:adb:[A-Za-z0-9_.:-]{1,128}|(?:caller:)?[A-Za-z0-9_.-]{1,64})$/, {
     expected: "a device id of up to 64 letters, digits, _, . and -"
   })
 ).pipe(Schema.brand("DeviceId"))
@@ -16,8 +16,8 @@ export type DeviceId = typeof DeviceId.Type
 
 /** A device that a row may name. Actions on `host` and `adb:` devices are real, so only their own sources speak for them. */
 export const ClaimedDeviceId = DeviceId.check(
-  Schema.isPattern(/^(?!host$|adb:)/, {
-    expected: "a device other than host and adb:…, for which only their own sources speak"
+  Schema.isPattern(/^(?!host$|adb:|caller:)/, {
+    expected: "a device other than host, adb:… and caller:…, for which only their own sources speak"
   })
 )
 
@@ -26,6 +26,12 @@ export const localDevice: DeviceId = DeviceId.make("local")
 
 /** This machine, as its own sources see it. */
 export const hostDevice: DeviceId = DeviceId.make("host")
+
+/** What the policy remembers of a caller of capabilities is kept as a device's is. */
+export const callerDevice = (caller: string): DeviceId => DeviceId.make(`caller:${caller}`)
+
+export const callerOf = (device: DeviceId): string | undefined =>
+  device.startsWith("caller:") ? device.slice(7) : undefined
 
 export const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
 

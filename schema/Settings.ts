@@ -3,6 +3,7 @@ import * as DateTime from "effect/DateTime"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { CapabilityId } from "./Aci.ts"
 import { ActionType } from "./Intent.ts"
 import { AppId } from "./Primitives.ts"
 
@@ -66,6 +67,12 @@ const FileSet = Schema.Struct({
   paths: Schema.Array(Schema.String)
 })
 
+/** The model chooses whether, and the user with what: no model supplies a value. */
+const Opened = Schema.Struct({
+  when: Schema.String.check(Schema.isMaxLength(300)),
+  params: setting(Schema.Record(Schema.String, Schema.Unknown), {}, "What it is called with")
+})
+
 // oxfmt-ignore
 export const Settings = Schema.Struct({
   window_secs: setting(between(0.1, 3600), 10, "The length of a window"),
@@ -91,6 +98,7 @@ export const Settings = Schema.Struct({
     tokens_per_hour: setting(whole(0, 1e9), 300_000, "Input and output together"),
     max_output_tokens: setting(whole(16, 100_000), 4096, "For one answer, with its reasoning"),
     extra_body: setting(JsonObject, "{}", "A JSON object of further fields for each request"),
+    capabilities: setting(Schema.Record(CapabilityId, Opened).check(Schema.isMaxProperties(16)), {}, 'What it may propose to call: { "ID" = { when = "TEXT", params = { … } } }'),
     deadline_secs: setting(between(0.1, 60), 20, "For all tries of one firing"),
     calls_in_flight: setting(whole(1, 256), 4, "With none free, the chain moves on")
   }, ({ allow_plain_http, endpoint, model }) => {
@@ -111,6 +119,7 @@ export const Settings = Schema.Struct({
     min_prewarm_confidence: setting(between(0, 1), 0.05, "The same for a pre-warm, which is cheap"),
     actions_per_firing: setting(whole(0, 100), 5, "NoOp does not count"),
     actions_per_minute: setting(whole(0, 600), 30, "For each device"),
+    calls_per_minute: setting(whole(0, 6_000_000), 600, "Of capabilities, for each caller"),
     cooldown_mins: setting(between(0, 1440), 30, "For each action and target"),
     low_battery_pct: setting(between(0, 100), 20, "Under this, and not charging, the battery is low"),
     stale_secs: setting(between(1, 3600), 60, "A live firing acts only this close to its own time"),

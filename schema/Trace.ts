@@ -53,6 +53,18 @@ export const Decision = Schema.Union([
 ])
 export type Decision = typeof Decision.Type
 
+/** A call of a capability that no window caused. It has one action, whose id is its own. */
+export const CallRecord = Schema.Struct({
+  type: Schema.Literal("call"),
+  caller: Schema.String,
+  call_id: Schema.String,
+  ...Struct.pick(decided, ["device_id", "decided_at_ms", "actions", "outcome", "held"])
+})
+export type CallRecord = typeof CallRecord.Type
+
+export const idOf = (record: Decision | CallRecord): string =>
+  record.type === "call" ? record.call_id : record.window_id
+
 export const RejectionKind = Schema.Literals([
   "line_too_long",
   "invalid_json",
@@ -97,5 +109,5 @@ export const Summary = Schema.Struct({ type: Schema.Literal("summary"), ...Total
 export type Summary = typeof Summary.Type
 
 /** What the pipeline records as it runs. A written trace ends with a `Summary` as well. */
-export const TraceRecord = Schema.Union([Decision, ErrorRecord])
+export const TraceRecord = Schema.Union([Decision, CallRecord, ErrorRecord])
 export type TraceRecord = typeof TraceRecord.Type

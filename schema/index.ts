@@ -1,4 +1,5 @@
 /** `dipecs/schema`: the protocol. */
+export * as Aci from "./Aci.ts"
 export * from "./Action.ts"
 export * from "./Daemon.ts"
 export * from "./Intent.ts"

@@ -31,7 +31,7 @@ export const replay = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<
 export const live = <E, R>(rows: Stream.Stream<unknown, E, R>): Stream.Stream<Decision, E, R> =>
   rows.pipe(Intake.batches, Live.run, Stream.provide(Stages.layer))
 
-export interface Handle extends Omit<Live.Live, "offer">, Pick<Stages.Controls["Service"], "configure"> {
+export interface Handle extends Omit<Live.Live, "offer" | "call">, Pick<Stages.Controls["Service"], "configure"> {
   /** Returns once the rows are applied and kept. Those that name no device belong to `device`, or else to `local`. */
   readonly submit: (
     rows: ReadonlyArray<unknown>,
@@ -42,7 +42,7 @@ export interface Handle extends Omit<Live.Live, "offer">, Pick<Stages.Controls["
 /** A live pipeline to push rows into, for a program that wants a receipt for each batch or answers requests for approval. */
 export const open: Effect.Effect<Handle, never, Scope.Scope> = Effect.gen(function* () {
   const stages = yield* Layer.build(Stages.layer)
-  const [take, { offer, ...running }, { configure }] = yield* Effect.provideContext(
+  const [take, { call: _, offer, ...running }, { configure }] = yield* Effect.provideContext(
     Effect.all([Intake.make(), Live.make, Stages.Controls]),
     stages
   )

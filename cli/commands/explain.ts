@@ -3,8 +3,9 @@ import * as Command from "effect/cli/Command"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { Decision } from "../../schema/Trace.ts"
+import type { CallRecord, Decision } from "../../schema/Trace.ts"
 import * as Story from "../../src/explain/Story.ts"
+import { isDecision } from "../../src/Trace.ts"
 import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
@@ -12,7 +13,7 @@ import { clock, labelled, moment } from "../print/Text.ts"
 
 const parameters = {
   window: Argument.String("window").pipe(
-    Argument.withDescription("A window's id, as traces shows it (default: the last that closed)"),
+    Argument.withDescription("A window's or a call's id, as traces shows it (default: the last that closed)"),
     Argument.withDefault(undefined)
   ),
   json: Flags.json,
@@ -32,8 +33,8 @@ export const explain = Command.make(
         return window === null ? [] : (yield* Stream.runCollect(Records.pages({ window }, 0, false))).flat()
       })
     )
-    const firings: ReadonlyArray<Decision> = bodies.map((body) => JSON.parse(body))
-    const [first] = firings
+    const records: ReadonlyArray<Decision | CallRecord> = bodies.map((body) => JSON.parse(body))
+    const [[first], firings] = [records, records.filter(isDecision)]
     if (first === undefined) {
       const message = named
         ? `No window ${named} is stored. dipecs traces lists those that are.`
@@ -42,10 +43,12 @@ export const explain = Command.make(
     }
     if (json) return yield* Console.log(bodies.join("\n"))
     const startMs = firings.find((decision) => decision.firing === "final")?.window_start_ms ?? first.decided_at_ms
-    const chapters = Story.of(firings, clock).map(({ lines, title }) => `${title}\n${labelled(lines, "  ")}`)
-    yield* Console.log(
-      [`Window ${first.window_id} of device ${first.device_id}, ${moment(startMs)}`, ...chapters].join("\n\n")
-    )
+    const [subject, story] =
+      first.type === "call"
+        ? [`Call ${first.call_id} by ${first.caller}`, Story.ofCall(first)]
+        : [`Window ${first.window_id} of device ${first.device_id}`, Story.of(firings, clock)]
+    const chapters = story.map(({ lines, title }) => `${title}\n${labelled(lines, "  ")}`)
+    yield* Console.log([`${subject}, ${moment(startMs)}`, ...chapters].join("\n\n"))
   })
 ).pipe(
   Command.withDescription("Tell one window's story: what was seen, who decided, and why each action ran or was denied"),

@@ -15,7 +15,7 @@ const shownByDefault = 40
 const parameters = {
   filter: {
     ...Flags.scope,
-    type: Flags.optional(Flag.Literals("type", ["decision", "error"]), "Only this type of record"),
+    type: Flags.optional(Flag.Literals("type", ["decision", "call", "error"]), "Only this type of record"),
     window: Flags.optional(Flag.String("window"), "Only this window"),
     route: Flags.optional(Flag.Literals("route", DecisionRoute.literals), "Only what this backend answered"),
     outcome: Flags.optional(Flag.Literals("outcome", Outcome.literals), "Only this outcome"),
@@ -50,7 +50,7 @@ export const traces = Command.make(
     yield* output.close
   }, Effect.scoped)
 ).pipe(
-  Command.withDescription("List the stored decisions and errors, oldest first"),
+  Command.withDescription("List the stored decisions, calls and errors, oldest first"),
   Command.withExamples([
     { command: "dipecs traces --follow", description: "Watch it decide" },
     { command: "dipecs traces --since today --outcome effective", description: "See what it did today" },

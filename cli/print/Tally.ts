@@ -36,7 +36,7 @@ export class Tally {
   add(records: ReadonlyArray<TraceRecord>): void {
     for (const record of records) {
       if (record.type === "decision") this.#decision(record)
-      else this.#error(record)
+      else if (record.type === "error") this.#error(record)
     }
   }
 

@@ -10,6 +10,8 @@ const ofAction = ({ action_type, denial_reason, error, simulated, state, target 
 export const render = (record: TraceRecord): string => {
   if (record.type === "error")
     return `${record.timestamp_ms === null ? " ".repeat(19) : moment(record.timestamp_ms)}  error  ${Words.whereAndWhat(record)}`
+  if (record.type === "call")
+    return [moment(record.decided_at_ms), record.call_id, ...record.actions.map(ofAction)].join("  ")
   const [next] = record.forecast ?? []
   return [
     moment(record.decided_at_ms),

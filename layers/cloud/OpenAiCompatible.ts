@@ -165,7 +165,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
     const decide: Client["decide"] = Effect.fnUntraced(function* (context, note) {
       const own = server()
       const { settings } = own
-      const { file_sets, policy, private_apps } = inForce()
+      const { policy, private_apps } = inForce()
       // The router has seen to this for a first try, but a retry comes later.
       const isPrivate = context.events.some((event) => private_apps.some((app) => app === appOf(event)))
       if (isPaused() || !policy.allow_cloud || isPrivate) return yield* fail("withdrawn")
@@ -201,7 +201,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       yield* correct(completion === undefined ? 0 : (input_tokens ?? 0) + (output_tokens ?? 0) || estimate)
       if (completion === undefined) return yield* refused(own, context, reply)
       Object.assign(own, { dialect, problem: null })
-      const answer = completion === null ? "nonsense" : Reply.answerOf(completion, context, Object.keys(file_sets))
+      const answer = completion === null ? "nonsense" : Reply.answerOf(completion, context, inForce())
       return typeof answer === "string" ? yield* fail(answer) : answer
     })
 

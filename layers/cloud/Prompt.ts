@@ -51,6 +51,9 @@ action_type: PreWarmProcess (for an app that is about to be opened), KeepAlive (
 ReleaseMemory (only when memory is short), or NoOp with a null target.
 A target is pkg: and an app of these events.`
 
+const onCapabilities = `
+CallCapability takes a target from capabilities. Propose it only when its "when" holds for these events.`
+
 const shown = (event: SanitizedEvent, startMs: number): object => {
   const hidden = { timestamp_ms: undefined, source_tier: undefined, pid: undefined, uid: undefined }
   return { at_ms: event.timestamp_ms - startMs, ...event, ...hidden }
@@ -72,13 +75,15 @@ const formats = {
 /** The request's body. Of a window that does not fit, labelled notifications go first, then switches of app, and of each the latest. */
 export const body = (context: StructuredContext, settings: Settings["cloud_llm"], dialect: Dialect): string => {
   const { events, utc_offset_min, window_start_ms } = context
+  const opened = Object.entries(settings.capabilities).map(([id, { when }]) => ({ target: `cap:${id}`, when }))
   const ranked = events.toReversed().sort((a, b) => worth(b) - worth(a))
   for (let count = Math.min(events.length, 128); ; count = Math.floor(count * 0.75)) {
     const chosen = new Set(ranked.slice(0, count))
     const window = {
       local_hour: new Date(window_start_ms + utc_offset_min * 60_000).getUTCHours(),
       events: events.filter((event) => chosen.has(event)).map((event) => shown(event, window_start_ms)),
-      events_left_out: events.length - count
+      events_left_out: events.length - count,
+      capabilities: opened.length > 0 ? opened : undefined
     }
     const text = JSON.stringify({
       model: settings.model,
@@ -87,7 +92,7 @@ export const body = (context: StructuredContext, settings: Settings["cloud_llm"]
       ...dialect.more,
       ...JSON.parse(settings.extra_body),
       messages: [
-        { role: "system", content: instructions },
+        { role: "system", content: opened.length > 0 ? instructions + onCapabilities : instructions },
         { role: "user", content: JSON.stringify(window) }
       ]
     })

@@ -5,6 +5,7 @@ import { ActionType, IntentType, RiskLevel, Urgency } from "../../schema/Intent.
 import { Count, maybe, Probability } from "../../schema/Primitives.ts"
 import type { BackendFailure } from "../../schema/Route.ts"
 import { appOf } from "../../schema/SanitizedEvent.ts"
+import type { Settings } from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { Answer } from "../../src/backends/Backend.ts"
 import { ModelReason } from "./Prompt.ts"
@@ -64,7 +65,7 @@ const saidIn = (content: string): Option.Option<typeof Said.Type> => {
 export const answerOf = (
   { choices: [{ finish_reason, message }] }: Completion,
   { events }: StructuredContext,
-  fileSets: ReadonlyArray<string>
+  { cloud_llm, file_sets }: Settings
 ): Answer | BackendFailure => {
   if (message.refusal || finish_reason === "content_filter") return "declined"
   if (finish_reason === "length") return "truncated"
@@ -72,7 +73,13 @@ export const answerOf = (
   const content =
     typeof message.content === "string" ? message.content : (message.content ?? []).map(({ text }) => text).join("")
   const apps = events.flatMap((event): ReadonlyArray<string> | string => appOf(event) ?? [])
-  const targets = new Set([null, "self", ...apps.map((app) => `pkg:${app}`), ...fileSets.map((name) => `set:${name}`)])
+  const targets = new Set([
+    null,
+    "self",
+    ...apps.map((app) => `pkg:${app}`),
+    ...Object.keys(file_sets).map((name) => `set:${name}`),
+    ...Object.keys(cloud_llm.capabilities).map((id) => `cap:${id}`)
+  ])
   return Option.match(saidIn(content), {
     onNone: () => "nonsense" as const,
     onSome: ({ intents }) => ({

@@ -7,7 +7,7 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import type { Forgotten, Selection } from "../../schema/Daemon.ts"
-import type { DeviceId } from "../../schema/Primitives.ts"
+import { callerOf, type DeviceId } from "../../schema/Primitives.ts"
 import { appOf, type SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
@@ -177,11 +177,14 @@ const remove = Effect.fnUntraced(function* (selection: Selection) {
     yield* sql.batch(["records", "states", "scores"].map((table) => sql`DELETE FROM ${sql(table)} WHERE ${ofDevice}`))
     return { events: stored?.events ?? 0, devices: devices.length }
   }
-  const counts = yield* Effect.forEach(devices, ({ device_id }) => forgetOnDevice(device_id, selection))
+  const counts = yield* Effect.forEach(
+    devices.filter(({ device_id }) => !callerOf(device_id)),
+    ({ device_id }) => forgetOnDevice(device_id, selection)
+  )
   const stone = Forgetting.tombstone(selection)
   if (app === undefined) {
     yield* sql`DELETE FROM scores WHERE day_ms > ${stone.since_ms - dayMs} AND day_ms < ${stone.until_ms} AND ${ofDevice}`
-    yield* sql`DELETE FROM records WHERE window_no IS NULL AND at_ms >= ${stone.since_ms} AND at_ms < ${stone.until_ms} AND ${ofDevice}`
+    yield* sql`DELETE FROM records WHERE route IS NULL AND at_ms >= ${stone.since_ms} AND at_ms < ${stone.until_ms} AND ${ofDevice}`
   }
   return { events: counts.reduce((sum, count) => sum + count, 0), devices: counts.filter(Boolean).length }
 })

@@ -30,6 +30,8 @@ const migrations = {
     `CREATE TABLE warmings (
       at_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL, app TEXT, bytes BIGINT NOT NULL, disk_bytes BIGINT NOT NULL, is_used INTEGER NOT NULL)`,
     "CREATE INDEX warmings_by_time ON warmings (at_ms)",
+    // Of a call that awaits approval, and no longer.
+    "CREATE TABLE arguments (action_id TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE leases (app TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",

@@ -7,13 +7,15 @@ import type { Fragment, Statement } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
-import { type Decision, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
+import { type CallRecord, type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 import { inChunks } from "./Chunks.ts"
 import { Space } from "./Space.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 /** The columns that follow from a decision's body. */
-export const columnsOf = (decision: Decision): { outcome: string; dead_letters: number; body: string } => ({
+export const columnsOf = (
+  decision: Decision | CallRecord
+): { outcome: string; dead_letters: number; body: string } => ({
   outcome: decision.outcome,
   dead_letters: decision.actions.filter(({ dead_letter }) => dead_letter).length,
   body: JSON.stringify(decision)
@@ -38,13 +40,14 @@ const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> 
       body
     }
   }
-  const { decided_at_ms: at_ms, device_id, position, route, window_id } = record
+  const { decided_at_ms: at_ms, device_id } = record
+  const { position, route } = record.type === "call" ? { position: 0, route: null } : record
   const { body, dead_letters, outcome } = columnsOf(record)
   return {
     stored_ms,
     at_ms,
     device_id,
-    window_no: windowNumber(window_id),
+    window_no: windowNumber(idOf(record)),
     position,
     route,
     outcome,
@@ -71,7 +74,12 @@ const conditions = (sql: SqlClient, filter: TraceFilter): Array<Fragment> => {
     app !== undefined && sql`(${holds(`"app":"${app}"`)} OR ${holds(`"pkg:${app}"`)})`,
     since_ms !== undefined && sql`+at_ms >= ${since_ms}`,
     until_ms !== undefined && sql`+at_ms < ${until_ms}`,
-    type && (type === "error" ? sql`window_no IS NULL` : sql`window_no IS NOT NULL`),
+    type &&
+      {
+        error: sql`window_no IS NULL`,
+        decision: sql`route IS NOT NULL`,
+        call: sql`window_no IS NOT NULL AND route IS NULL`
+      }[type],
     window !== undefined && sql`device_id = ${window.replace(/-\d+$/, "")} AND window_no = ${windowNumber(window)}`,
     route && sql`route = ${route}`,
     outcome && sql`outcome = ${outcome}`,

@@ -9,6 +9,8 @@ export class Space extends Context.Service<
     readonly bytes: Effect.Effect<number, StoreError>
     /** Fails if the files are damaged. */
     readonly verify: Effect.Effect<void, StoreError>
+    /** The quick way, for a few rows: it empties the log. */
+    readonly sweep: Effect.Effect<void, StoreError>
     /** Rewrites the files, so that no byte of what was deleted stays in them. */
     readonly scrub: Effect.Effect<void, StoreError>
   }

@@ -4,6 +4,7 @@ import type { ActionResult, DenialReason } from "../../schema/Action.ts"
 import { riskier } from "../../schema/Intent.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { ErrorRecord } from "../../schema/Trace.ts"
+import * as Call from "../device/Call.ts"
 import * as Conditions from "../device/Conditions.ts"
 import type { Act, Turn } from "../device/Turn.ts"
 import * as Authorization from "../policy/Authorization.ts"
@@ -41,14 +42,14 @@ const report = (
   stage: ErrorRecord["stage"],
   kind: string
 ): void => {
-  const { decided_at_ms, device_id, window_id } = decision
+  const { decided_at_ms, device_id } = decision
   outbox.record({
     type: "error",
     stage,
     kind,
     timestamp_ms: decided_at_ms,
     device_id,
-    window_id,
+    window_id: decision.type === "call" ? undefined : decision.window_id,
     action_id: action.action_id
   })
 }
@@ -60,7 +61,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
   const executor = yield* Executor
   const policy = yield* Policy
   const execution = yield* Execution.make
-  const { action_retries, approval_mins } = (yield* Settings).policy
+  const { action_retries, approval_mins, calls_per_minute } = (yield* Settings).policy
 
   const supportFor = ({ device }: Turn, { action_type, target, urgency }: Action): Support => {
     if (action_type === "NoOp") return { can: "simulate", risk: "Low" }
@@ -80,8 +81,10 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     events: ReadonlyArray<SanitizedEvent> = []
   ): Act | undefined => {
     const { device, nowMs } = turn
-    const { actions, decided_at_ms, intents } = firing.decision
-    const intent = intents[action.intent]
+    const { decision } = firing
+    const { actions, decided_at_ms } = decision
+    const isCall = decision.type === "call"
+    const intent = isCall ? Call.intent : decision.intents[action.intent]
     const target = Target.of(action)
     if (round !== "approved") advance(action, "received")
     if (target === null || intent === undefined) {
@@ -106,7 +109,8 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       risk: action.risk,
       support,
       isShown,
-      hold: firing.decision.held ?? null,
+      hold: decision.held ?? null,
+      isCall,
       round,
       allowedBefore,
       elapsedMs
@@ -115,7 +119,8 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
 
     if (verdict === "ask" && round !== "approved") {
       advance(action, "policy_ask")
-      PolicyMemory.startCooldown(device.policy, action, elapsedMs)
+      if (isCall) PolicyMemory.countCall(device.policy, elapsedMs, calls_per_minute)
+      else PolicyMemory.startCooldown(device.policy, action, elapsedMs)
       // In a replay nobody is there to answer.
       if (nowMs === null) deny(action, "approval_expired")
       else firing.expires_ms ??= nowMs + approval_mins * 60_000
@@ -128,13 +133,15 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       return undefined
     }
     advance(action, "policy_approve")
-    if (action.action_type !== "NoOp") {
+    if (isCall) PolicyMemory.countCall(device.policy, elapsedMs, calls_per_minute)
+    else if (action.action_type !== "NoOp") {
       PolicyMemory.startCooldown(device.policy, action, elapsedMs)
       PolicyMemory.countStart(device.policy, action, elapsedMs)
     }
     if (support.can === "run") {
       return execution.run(verdict, {
         idempotent: support.idempotent === true,
+        timeoutMs: support.timeoutMs,
         delayMs: round === "retry" ? retryDelayMs : 0
       })
     }
@@ -148,9 +155,10 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     turn: Turn,
     firing: Unsettled.Unsettled,
     action: Action,
-    { failure, latency_us }: ActionResult
+    { failure, latency_us, result }: ActionResult
   ): Act | undefined => {
     action.latency_us = latency_us
+    if (result) action.result = result
     if (failure === null) return void advance(action, "execute_success")
     advance(action, failure.error === "timeout" || failure.error === "cancelled" ? "cancel" : "execute_error")
     action.error = failure.error

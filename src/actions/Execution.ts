@@ -4,7 +4,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
-import type { ActionResult } from "../../schema/Action.ts"
+import * as Schema from "effect/Schema"
+import { type ActionResult, Shape } from "../../schema/Action.ts"
 import type { Input } from "../device/Input.ts"
 import type { Act, Work } from "../device/Turn.ts"
 import type { AuthorizedAction } from "../policy/Authorization.ts"
@@ -13,16 +14,26 @@ import * as Stopwatch from "../Stopwatch.ts"
 import { Executor, ExecutorError } from "./Executor.ts"
 
 export interface Execution {
-  readonly run: (action: AuthorizedAction, options: { readonly idempotent: boolean; readonly delayMs: number }) => Act
+  readonly run: (
+    action: AuthorizedAction,
+    options: { readonly idempotent: boolean; readonly delayMs: number; readonly timeoutMs: number | undefined }
+  ) => Act
   /** Compensates an action whose end nobody saw. */
   readonly cancel: (action: AuthorizedAction) => Work
 }
 
 type Failure = NonNullable<ActionResult["failure"]>
 
-const executed = ({ action_id }: AuthorizedAction, failure: Failure | null, latency_us: number = 0): Input => ({
+const decodeShape = Schema.decodeUnknownOption(Shape)
+
+const executed = (
+  { action_id }: AuthorizedAction,
+  failure: Failure | null,
+  latency_us: number = 0,
+  result?: Shape
+): Input => ({
   _tag: "Executed",
-  result: { action_id, latency_us, failure }
+  result: { action_id, latency_us, failure, result }
 })
 
 const failureOf = (cause: Cause.Cause<unknown>, idempotent: boolean): Omit<Failure, "compensated"> => {
@@ -35,9 +46,12 @@ const failureOf = (cause: Cause.Cause<unknown>, idempotent: boolean): Omit<Failu
 export const make: Effect.Effect<Execution, never, Executor> = Effect.gen(function* () {
   const executor = yield* Executor
   const clock = yield* Clock.Clock
-  const timeoutMs = (yield* Settings).policy.action_timeout_secs * 1000
+  const usualMs = (yield* Settings).policy.action_timeout_secs * 1000
 
-  const attempt = (work: () => Effect.Effect<void, ExecutorError>): Effect.Effect<Exit.Exit<void, unknown>> =>
+  const attempt = (
+    work: () => Effect.Effect<unknown, ExecutorError>,
+    timeoutMs: number = usualMs
+  ): Effect.Effect<Exit.Exit<unknown, unknown>> =>
     Effect.suspend(work).pipe(
       Effect.timeout(timeoutMs),
       Effect.tapDefect((defect) => Effect.logDebug("The executor died", defect)),
@@ -51,16 +65,18 @@ export const make: Effect.Effect<Execution, never, Executor> = Effect.gen(functi
     )
 
   return {
-    run: (action, { delayMs, idempotent }) => ({
+    run: (action, { delayMs, idempotent, timeoutMs }) => ({
       run: Effect.gen(function* () {
         if (delayMs > 0) yield* Effect.sleep(delayMs)
         const stopwatch = Stopwatch.start(clock)
-        const exit = yield* attempt(() => executor.execute(action))
+        const exit = yield* attempt(() => executor.execute(action), timeoutMs)
         const latencyUs = stopwatch()
         const failure = Exit.isSuccess(exit)
           ? null
           : { ...failureOf(exit.cause, idempotent), compensated: yield* compensate(action) }
-        return executed(action, failure, latencyUs)
+        // Whatever else an executor returns must not reach the trace.
+        const result = Exit.isSuccess(exit) && exit.value ? Option.getOrUndefined(decodeShape(exit.value)) : undefined
+        return executed(action, failure, latencyUs, result)
       }),
       unrecorded: executed(action, { error: "not_recorded", safe_to_repeat: false, compensated: true })
     }),

@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { ExecutorFailure } from "../../schema/Action.ts"
+import { ExecutorFailure, type Shape } from "../../schema/Action.ts"
 import type { RiskLevel, SuggestedAction } from "../../schema/Intent.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import { AuthorizedAction } from "../policy/Authorization.ts"
@@ -21,6 +21,7 @@ export type Support =
       readonly can: "run"
       readonly risk: RiskLevel
       /** Safe to repeat even after a timeout. */ readonly idempotent?: boolean
+      /** In place of the policy's time limit. */ readonly timeoutMs?: number
     }
   | { readonly can: "simulate"; readonly risk: RiskLevel }
   | { readonly can: "nothing"; readonly why: string }
@@ -29,15 +30,15 @@ export class Executor extends Context.Service<
   Executor,
   {
     readonly support: (action: SuggestedAction, device: DeviceId) => Support
-    /** Succeeds only when the effect was verified. */
-    readonly execute: (action: AuthorizedAction) => Effect.Effect<void, ExecutorError>
+    /** Succeeds only when the effect was verified. A capability's call gives the shape of its result. */
+    readonly execute: (action: AuthorizedAction) => Effect.Effect<void | Shape, ExecutorError>
     /** Undoes what a failed or cancelled action may have left. It must be harmless when nothing was done. */
     readonly compensate: (action: AuthorizedAction) => Effect.Effect<void, ExecutorError>
   }
 >()("dipecs/Executor") {}
 
 const onlyAuthorized =
-  (run: Executor["Service"]["execute"]): Executor["Service"]["execute"] =>
+  <A>(run: (action: AuthorizedAction) => Effect.Effect<A, ExecutorError>): typeof run =>
   (action) =>
     AuthorizedAction.is(action)
       ? run(action)

@@ -1,20 +1,20 @@
 /** A decision whose actions have not all ended, and how it gets into the trace. */
 import * as Schema from "effect/Schema"
 import type { ActionRecord } from "../../schema/Action.ts"
-import { Decision } from "../../schema/Trace.ts"
+import { CallRecord, Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
 import type { Turn } from "../device/Turn.ts"
 import type { Action } from "./ActionMachine.ts"
 
-/** A decision's record while its actions still change. */
-export type Draft = Drafted<Decision>
-type Drafted<D> = D extends Decision
+/** A decision's or a call's record while its actions still change. */
+export type Draft = Drafted<Decision | CallRecord>
+type Drafted<D> = D extends Decision | CallRecord
   ? Omit<D, "actions" | "outcome"> & { actions: Array<Action>; outcome: D["outcome"] }
   : never
 
 export const Unsettled = Mutable.struct({
   // A decoded value is fresh, so it is ours to change.
-  decision: Decision as unknown as Schema.Codec<Draft, unknown>,
+  decision: Schema.Union([Decision, CallRecord]) as unknown as Schema.Codec<Draft, unknown>,
   /** On the wall clock, when its requests for approval expire. */
   expires_ms: Schema.NullOr(Schema.Finite)
 })

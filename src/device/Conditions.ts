@@ -59,7 +59,7 @@ export const isBatteryLow = ({ battery_pct, is_charging }: Readonly<Conditions>,
   battery_pct !== null && battery_pct < settings.policy.low_battery_pct && !is_charging
 
 /** A stray old row, or a second source whose clock is behind, must not make the way back count as time. */
-const tick = (now: Conditions, atMs: number): void => {
+export const tick = (now: Conditions, atMs: number): void => {
   const { elapsed_ms, event_ms, left } = now
   if (event_ms !== null && atMs <= event_ms) {
     if (atMs >= event_ms - lateMs) return

@@ -1,6 +1,6 @@
 /** All that can happen to a device. Inputs are plain data, so a journal of them can rebuild its state. */
 import * as Schema from "effect/Schema"
-import { ActionResult } from "../../schema/Action.ts"
+import { ActionResult, Shape } from "../../schema/Action.ts"
 import { Count } from "../../schema/Primitives.ts"
 import { DecisionBackendResult } from "../../schema/Route.ts"
 import { Arrival } from "../../schema/SanitizedEvent.ts"
@@ -23,6 +23,8 @@ export const Input = Schema.TaggedUnion({
   Resume: {},
   Answered: { ...firing, result: DecisionBackendResult },
   Executed: { result: ActionResult },
+  /** The device is a caller, which wants a capability. The parameters wait with the executor. */
+  Call: { capability: Schema.String, params: Shape },
   /** A person's answer on an action that awaits approval. */
   Reviewed: { action_id: Schema.String, approved: Schema.Boolean }
 })

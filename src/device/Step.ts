@@ -12,12 +12,14 @@ import * as Actions from "../actions/Actions.ts"
 import type { Executor } from "../actions/Executor.ts"
 import { Habits } from "../habits/Habits.ts"
 import * as Score from "../habits/Score.ts"
+import { Pause } from "../Pause.ts"
 import type { Policy } from "../policy/Policy.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import type { Chain } from "../router/Chain.ts"
 import type { Router } from "../router/Router.ts"
 import { Settings } from "../Settings.ts"
 import { Windows } from "../Windows.ts"
+import * as Call from "./Call.ts"
 import * as Conditions from "./Conditions.ts"
 import type { DeviceState } from "./DeviceState.ts"
 import * as Firing from "./Firing.ts"
@@ -48,6 +50,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
   const habits = yield* Habits
   const actions = yield* Actions.make
   const { answered, fire } = yield* Firing.make(actions)
+  const { isPaused } = yield* Pause
   const score = Score.observer(yield* Settings)
   const observe = Conditions.observer(yield* Settings)
 
@@ -136,6 +139,9 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
       }
       case "Executed":
         actions.executed(turn, input.result)
+        break
+      case "Call":
+        actions.propose(turn, Call.draft(turn, input.capability, input.params, isPaused()), [])
         break
       case "Reviewed":
         actions.expire(turn, turn.nowMs ?? -Infinity)

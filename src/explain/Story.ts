@@ -1,8 +1,8 @@
 /** One window's story in plain words: what was seen, and for each firing its route, attempts, forecast and actions. */
-import type { ActionRecord } from "../../schema/Action.ts"
+import type { ActionRecord, Shape } from "../../schema/Action.ts"
 import type { Attempt } from "../../schema/Route.ts"
 import type { SanitizedEvent, TextHint } from "../../schema/SanitizedEvent.ts"
-import type { Decision, IntentRecord } from "../../schema/Trace.ts"
+import type { CallRecord, Decision, IntentRecord } from "../../schema/Trace.ts"
 import * as Words from "./Words.ts"
 
 export interface Chapter {
@@ -66,7 +66,7 @@ const ofAttempt = ({ backend, error, latency_us, outcome }: Attempt): string =>
     busy: `${backend} was skipped: it had too many calls in flight`
   })[outcome]
 
-const fateOf = (action: ActionRecord): string => {
+export const fateOf = (action: ActionRecord): string => {
   const { compensated, dead_letter, denial_reason, detail, error, latency_us, retries, simulated, state } = action
   const retried = retries ? ` after ${retries + 1} tries` : ""
   if (denial_reason !== null) return `Denied: ${listed(Words.denials[denial_reason], detail)}`
@@ -114,6 +114,20 @@ const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter =>
     ]
   }
 }
+
+const ofShape = ({ bytes, entries, kind }: Shape): string =>
+  `${bytes} bytes${kind === "object" || kind === "array" ? `, an ${kind} of ${entries}` : ""}. The content is not kept.`
+
+export const ofCall = ({ actions }: CallRecord): ReadonlyArray<Chapter> =>
+  actions.map((action) => ({
+    title: ofAction(action, undefined),
+    lines: [
+      ["Risk", action.risk],
+      ["States", action.states.join(", ")],
+      ...Words.under("Parameters", action.params ? [ofShape(action.params)] : []),
+      ...Words.under("Result", action.result ? [ofShape(action.result)] : [])
+    ]
+  }))
 
 const maxEventsTold = 40
 

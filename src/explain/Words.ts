@@ -125,8 +125,8 @@ export const backendFailures: Readonly<Record<BackendFailure, string>> = {
 }
 
 export const actionFailures: Readonly<Record<ActionFailure, string>> = {
-  unavailable: "the device could not be reached",
-  refused: "the device refused it",
+  unavailable: "the device or provider could not be reached",
+  refused: "the device or provider refused it",
   no_effect: "it had no effect",
   failed: "the executor reported a failure",
   defect: "the executor crashed",

@@ -13,10 +13,12 @@ import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import type * as Tracer from "effect/Tracer"
+import type { ActionRecord } from "../../schema/Action.ts"
 import { maxErrorsShown, type Queues, type Receipt } from "../../schema/Daemon.ts"
-import type { DeviceId } from "../../schema/Primitives.ts"
+import { callerOf, type DeviceId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
+import type { Unsettled } from "../actions/Unsettled.ts"
 import type { DeviceState } from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
 import type { UploadPart } from "../device/RecentUploads.ts"
@@ -53,6 +55,14 @@ export interface Origin {
 export interface Live {
   /** Returns once the batch is applied, and fails if it was not. The batch is asked for in its turn. */
   readonly offer: (batch: () => Intake.Batch, origin?: Origin) => Effect.Effect<Loop.Done<Receipt>, KeeperError>
+  /** Puts a caller's wish to the policy. `onJudged` hears of the action, as the policy left it, before it can start. */
+  readonly call: (
+    caller: DeviceId,
+    input: Extract<Input, { _tag: "Call" }>,
+    onJudged: (action: ActionRecord) => void
+  ) => Effect.Effect<Loop.Done<unknown>, KeeperError>
+  /** The decisions and calls that have an action `AwaitingApproval`. */
+  readonly waiting: () => ReadonlyArray<Unsettled>
   /** A person's answer on an action that is `AwaitingApproval`. It does nothing to any other. */
   readonly review: (device: DeviceId, actionId: string, approved: boolean) => Effect.Effect<void, KeeperError>
   /**
@@ -209,17 +219,31 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     Effect.ignore
   )
 
+  const whenOpen: Loop.Loop["run"] = (errand) =>
+    isOpen.whenOpen(
+      Effect.suspend(() =>
+        isFinishing ? Effect.fail(new KeeperError({ message: "the pipeline has finished" })) : loop.run(errand)
+      )
+    )
+
   const endOfTime: Input = { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }
 
   return {
-    offer: (batch, origin = {}) =>
-      isOpen.whenOpen(
-        Effect.suspend(() =>
-          isFinishing
-            ? Effect.fail(new KeeperError({ message: "the pipeline has finished" }))
-            : loop.run((round) => take(round, batch(), origin))
-        )
+    offer: (batch, origin = {}) => whenOpen((round) => take(round, batch(), origin)),
+    call: (id, input, onJudged) =>
+      whenOpen(
+        Effect.fnUntraced(function* (round) {
+          if (ledger.refusal) return yield* ledger.refusal
+          const device = (yield* find(round, id)) ?? (residents.isFull() ? undefined : residents.create(id))
+          if (device === undefined) return yield* new KeeperError({ message: "max_devices is reached" })
+          const before = round.records.length
+          round.apply(device, input)
+          const record = round.records.length > before ? round.records.at(-1) : device.unsettled.at(-1)?.decision
+          if (record?.type === "call") record.actions.forEach((action) => onJudged(action))
+        })
       ),
+    waiting: () =>
+      [...residents.all.values()].flatMap(({ unsettled }) => unsettled.filter(({ expires_ms }) => expires_ms !== null)),
     review: (id, action_id, approved) => isOpen.whenOpen(send(id, { _tag: "Reviewed", action_id, approved })),
     aside: (work) =>
       isOpen.close.pipe(
@@ -232,7 +256,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
         oneAside.withPermits(1)
       ),
     activity: () => ({
-      devices: residents.all.size,
+      devices: [...residents.all.keys()].filter((id) => callerOf(id) === undefined).length,
       queues: {
         Sanitizing: loop.waiting(),
         ...residents.workInHand(),

@@ -26,6 +26,8 @@ export interface Proposal {
   /** Whether the target is an app that the device has shown, in this window or before. */
   readonly isShown: boolean
   readonly hold: Hold | null
+  /** A caller asked for it. Callers have a rate of their own, and no cooldown. */
+  readonly isCall: boolean
   /** An action comes back after a transient failure, and after a person approved it. */
   readonly round: "first" | "retry" | "approved"
   /** How many actions of the same firing were let through before it. */
@@ -92,10 +94,16 @@ export const make: Effect.Effect<Policy["Service"]> = Effect.gen(function* () {
       ({ action, elapsedMs, round }, device) =>
         round === "first" && PolicyMemory.isCooling(device.policy, action, elapsedMs, settings)
     ],
-    ["firing_limit", ({ allowedBefore, round }) => round === "first" && allowedBefore >= policy.actions_per_firing],
+    [
+      "firing_limit",
+      ({ allowedBefore, isCall, round }) => round === "first" && !isCall && allowedBefore >= policy.actions_per_firing
+    ],
     [
       "rate_limit",
-      ({ elapsedMs }, device) => PolicyMemory.startedInLastMinute(device.policy, elapsedMs) >= policy.actions_per_minute
+      ({ elapsedMs, isCall, round }, device) =>
+        isCall
+          ? round === "first" && !PolicyMemory.mayCall(device.policy, elapsedMs, policy.calls_per_minute)
+          : PolicyMemory.startedInLastMinute(device.policy, elapsedMs) >= policy.actions_per_minute
     ]
   ]
 

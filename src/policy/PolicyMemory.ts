@@ -17,11 +17,19 @@ export const State = Mutable.struct({
   /** When the last minute's actions started. */
   started: Mutable.array(Count),
   /** How many pre-warms have ever started. */
-  prewarms: Count
+  prewarms: Count,
+  /** When a caller will have paid for its calls. A list of their times would be too long. */
+  calls_paid_ms: Schema.Finite
 })
 export type State = typeof State.Type
 
-export const initial = (): State => ({ shown: new Map(), allowed: new Map(), started: [], prewarms: 0 })
+export const initial = (): State => ({
+  shown: new Map(),
+  allowed: new Map(),
+  started: [],
+  prewarms: 0,
+  calls_paid_ms: 0
+})
 
 type Aim = Pick<SuggestedAction, "action_type" | "target">
 
@@ -49,4 +57,15 @@ export const startedInLastMinute = ({ started }: Readonly<State>, now: number): 
 export const countStart = (memory: State, { action_type }: Aim, now: number): void => {
   if (action_type === "PreWarmProcess") memory.prewarms++
   memory.started = [...memory.started.filter((time) => now - time < minuteMs), now]
+}
+
+const paidAfterCall = ({ calls_paid_ms }: Readonly<State>, now: number, perMinute: number): number =>
+  Math.max(calls_paid_ms, now) + minuteMs / perMinute
+
+/** A minute's calls may come at once. */
+export const mayCall = (memory: Readonly<State>, now: number, perMinute: number): boolean =>
+  paidAfterCall(memory, now, perMinute) - now <= minuteMs + 1e-6
+
+export const countCall = (memory: State, now: number, perMinute: number): void => {
+  memory.calls_paid_ms = paidAfterCall(memory, now, Math.max(perMinute, 1))
 }

@@ -8,7 +8,8 @@ import * as Layer from "effect/Layer"
 import type { Intent } from "../../schema/Intent.ts"
 import { AppId, Count } from "../../schema/Primitives.ts"
 import { DecisionRoute, type RouteReason } from "../../schema/Route.ts"
-import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import { appOf, type SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import type * as Protocol from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import type { Label } from "../../schema/Vocabulary.ts"
 import { CloudLlm } from "../backends/CloudLlm.ts"
@@ -82,6 +83,21 @@ const demands: ReadonlyArray<Rule> = [
   { reason: "cross_app_activity", entry: "CloudLlm", when: isCrossApp }
 ]
 
+/** The events that keep their window from any model. */
+export const secrets = ({
+  private_apps
+}: Protocol.Settings): ReadonlyArray<readonly [RouteReason, (event: SanitizedEvent) => boolean]> => {
+  const privateApps = new Set<AppId | null>(private_apps)
+  return [
+    [
+      "sensitive_label",
+      (event) => event.kind === "Notification" && event.semantic_hints.some((label) => sensitiveLabels.has(label))
+    ],
+    ["text_unread", (event) => event.kind === "Notification" && event.text_unread],
+    ["private_app", (event) => privateApps.has(appOf(event))]
+  ]
+}
+
 const ordinary: Omit<Rule, "when"> = { reason: "ordinary_window", entry: "LocalEvaluator" }
 
 const early: Routing = { entry: "LocalEvaluator", reason: "early_firing", mayEscalate: false }
@@ -91,7 +107,6 @@ const depth = (route: DecisionRoute): number => DecisionRoute.literals.indexOf(r
 export const make: Effect.Effect<Router["Service"], never, CloudLlm> = Effect.gen(function* () {
   const cloud = yield* CloudLlm
   const settings = yield* Settings
-  const privateApps = new Set(settings.private_apps)
   const isOffline: Rule["when"] = (_, { conditions }) => conditions.network === "Offline"
   const local = (reason: RouteReason, when: Rule["when"]): Rule => ({ reason, entry: "LocalEvaluator", when })
 
@@ -105,9 +120,7 @@ export const make: Effect.Effect<Router["Service"], never, CloudLlm> = Effect.ge
     local("offline", isOffline),
     local("cloud_not_configured", () => cloud.availability?.() === "not_configured"),
     local("cloud_disallowed", () => !settings.policy.allow_cloud),
-    local("sensitive_label", (context) => hasLabel(context, sensitiveLabels)),
-    local("text_unread", ({ events }) => events.some((event) => event.kind === "Notification" && event.text_unread)),
-    local("private_app", (context) => hasApp(context, (app) => privateApps.has(app))),
+    ...secrets(settings).map(([reason, is]) => local(reason, ({ events }) => events.some(is))),
     local("cloud_budget_spent", () => cloud.availability?.() === "budget_spent"),
     local("cloud_backing_off", () => cloud.availability?.() === "backing_off"),
     local("cloud_refused", () => cloud.availability?.() === "refused")

@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import * as Metric from "effect/Metric"
 import type { Counts, Status } from "../../schema/Daemon.ts"
-import type { Decision, TraceRecord } from "../../schema/Trace.ts"
+import type { CallRecord, Decision, TraceRecord } from "../../schema/Trace.ts"
 import type { Outcome } from "../habits/Score.ts"
 
 /** Whether metrics are exported. A live run counts anyway, and a replay only then or when it is traced. */
@@ -85,7 +85,12 @@ const countDecision = (registry: Registry, decision: Decision): void => {
     tokens(registry, call.input_tokens ?? 0, "input")
     tokens(registry, call.output_tokens ?? 0, "output")
   }
-  for (const { action_type, denial_reason, latency_us = 0, state } of decision.actions) {
+  countActions(registry, decision)
+}
+
+const countActions = (registry: Registry, record: Decision | CallRecord): void => {
+  if (record.outcome === "awaiting_approval") return
+  for (const { action_type, denial_reason, latency_us = 0, state } of record.actions) {
     if (denial_reason !== null) denials(registry, 1, action_type, denial_reason)
     else {
       actions(registry, 1, action_type, state)
@@ -97,6 +102,7 @@ const countDecision = (registry: Registry, decision: Decision): void => {
 export const countRecords = (registry: Registry, records: ReadonlyArray<TraceRecord>): void => {
   for (const record of records) {
     if (record.type === "decision") countDecision(registry, record)
+    else if (record.type === "call") countActions(registry, record)
     else if (record.stage === "ingress" || record.stage === "airgap") drops(registry, 1, record.kind)
   }
 }

@@ -28,6 +28,7 @@ const space = (sql: SqlClient): Space["Service"] => {
     verify: Effect.flatMap(plainly(sql<{ quick_check: string }>`PRAGMA quick_check(1)`), ([row]) =>
       row?.quick_check === "ok" ? Effect.void : Effect.fail(new StoreError({ message: "the store is damaged" }))
     ),
+    sweep: plainly(emptyLog),
     scrub: plainly(Effect.all([emptyLog, sql`VACUUM`, emptyLog], { discard: true }))
   }
 }

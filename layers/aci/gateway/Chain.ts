@@ -1,0 +1,55 @@
+/** Runs a tool chain. Each step, and each undoing, is a call of its own, which the policy judges. */
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
+import * as Aci from "../../../schema/Aci.ts"
+import type { Step } from "../../../schema/Chain.ts"
+import { valueAt } from "../../config/Keys.ts"
+
+export interface Tools {
+  readonly find: (id: string) => Aci.Offer | undefined
+  readonly call: (id: string, params: unknown) => Effect.Effect<Aci.Response>
+}
+
+/** One pass, so that a result which holds a reference stays data. */
+const filled = (value: unknown, known: object, lacking: Array<string>): unknown => {
+  if (Array.isArray(value)) return value.map((item) => filled(item, known, lacking))
+  if (!Predicate.isObject(value)) return value
+  if (typeof value.$from !== "string") return Record.map(value as Record<string, unknown>, (item) => filled(item, known, lacking))
+  const found = valueAt(known, value.$from)
+  if (found === undefined) lacking.push(value.$from)
+  return found
+}
+
+export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) => Effect.Effect<Aci.Response> =
+  Effect.fnUntraced(function* (steps, params, { call, find }) {
+    const absent = steps.flatMap(({ action, undo }) => [action, undo?.action ?? action]).find((id) => !find(id))
+    if (absent) return Aci.error("unknown_action", `No granted provider offers ${absent}, so no step was run.`)
+    const results: Array<unknown> = []
+
+    const take = (step: Omit<Step, "undo">): Effect.Effect<Aci.Response> => {
+      const lacking: Array<string> = []
+      const given = filled(step.params ?? {}, { params, steps: results }, lacking)
+      return lacking.length > 0
+        ? Effect.succeed(Aci.error("bad_params", `There is no value at ${lacking.join(", ")}.`))
+        : call(step.action, given)
+    }
+
+    const undo = Effect.fnUntraced(function* ({ action, undo: own }: Step, step: number) {
+      const declared = find(action)?.undo
+      if (!own && !declared) return { step, state: "has_no_undo" }
+      const { error } = yield* own ? take(own) : call(declared ?? "", results[step] ?? {})
+      return { step, state: error ? "undo_failed" : "undone", error }
+    })
+
+    for (const [step, each] of steps.entries()) {
+      const { code, data, error } = yield* take(each)
+      if (error === undefined) results.push(data)
+      else {
+        const earlier = yield* Effect.forEach([...steps.slice(0, step).entries()].toReversed(), ([index, done]) => undo(done, index))
+        const message = `Step ${step} (${each.action}) failed: ${error.message}`
+        return { code, error: { code: error.code, message, detail: { step, cause: error.detail, earlier } } }
+      }
+    }
+    return Aci.ok({ steps: results })
+  })
