@@ -1,0 +1,74 @@
+/** Requests and responses as JSON, within the limits that every transport keeps. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Aci from "../../../schema/Aci.ts"
+
+export const maxConnections = 64
+
+/** On one socket, or at one HTTP server. A client holds further calls back. */
+export const maxCallsInFlight = 256
+
+const maxDepth = 64
+
+const [isRequest, isResponse] = [Schema.is(Aci.Request), Schema.is(Aci.Response)]
+
+const isShallow = (value: unknown, room: number = maxDepth): boolean =>
+  typeof value !== "object" ||
+  value === null ||
+  (room > 0 && Object.values(value).every((each) => isShallow(each, room - 1)))
+
+export const tooLarge = Aci.error("too_large", "The message is too large.", { max_bytes: Aci.maxMessageBytes })
+
+export const garbled = Aci.error("bad_response", "The provider's answer is no ACI response.")
+
+const malformed = Aci.error(
+  "bad_request",
+  `A request is a JSON object, at most ${maxDepth} levels deep, with the strings action, token and caller.`
+)
+
+export const closed = "this client was closed"
+
+/** With `sent: false`, the request certainly did not leave, and is safe to send again. */
+export const unavailable = (why: string, sent: boolean): Aci.Response =>
+  Aci.error("unavailable", `The provider cannot be reached: ${why}.`, { sent })
+
+/** Undefined if it is not JSON. */
+export const parse = (text: string): unknown => {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+const print = (message: object, notJson: Aci.Response): string | Aci.Response => {
+  try {
+    const text = JSON.stringify(message)
+    return Buffer.byteLength(text) > Aci.maxMessageBytes ? tooLarge : text
+  } catch {
+    return notJson
+  }
+}
+
+/** The text to send, or the response to a request that cannot be sent. */
+export const printRequest = ({ action, caller, params, token }: Aci.Request, id?: number): string | Aci.Response =>
+  print({ id, action, params, token, caller }, malformed)
+
+const unprintable = Aci.error("handler_failed", "The result is not JSON.")
+
+export const printResponse = ({ code, data, error }: Aci.Response, id?: unknown): string => {
+  const text = print({ id, code, data, error }, unprintable)
+  return typeof text === "string" ? text : JSON.stringify({ id, ...text })
+}
+
+export const responseOf = (message: unknown): Aci.Response => {
+  if (!isShallow(message) || !isResponse(message)) return garbled
+  const { code, data, error } = message
+  if (error === undefined) return code === 200 ? Aci.ok(data) : garbled
+  return code === 200 ? garbled : { code, error }
+}
+
+export const crashed = Aci.error("handler_failed", "The provider failed unexpectedly. Its log says why.")
+
+export const answer = (call: Aci.Call, message: unknown): Effect.Effect<Aci.Response> =>
+  isShallow(message) && isRequest(message) ? Effect.suspend(() => call(message)) : Effect.succeed(malformed)
