@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import * as Struct from "effect/Struct"
+import * as Door from "../layers/aci/gateway/Door.ts"
 import * as Server from "../layers/api/Server.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
@@ -58,6 +59,7 @@ export const run: (
       const token = config.api_token || (yield* folder.generatedToken)
       const url = yield* Server.serve(config.port, token)
       yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given, sources))))
+      yield* Door.open(folder, daemon.desk.gateway)
       yield* folder.announce({ url, pid: process.pid, token })
       const sight = yield* Sources.check(sources)
       const { paused } = yield* daemon.status

@@ -6,12 +6,16 @@ import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
 import * as Runtime from "effect/Runtime"
 import manifest from "../package.json" with { type: "json" }
+import { aci } from "./commands/aci.ts"
+import { approve } from "./commands/approve.ts"
+import { ask } from "./commands/ask.ts"
 import { config } from "./commands/config.ts"
 import { doctor } from "./commands/doctor.ts"
 import { evaluate } from "./commands/evaluate.ts"
 import { explain } from "./commands/explain.ts"
 import { forget } from "./commands/forget.ts"
 import { learn } from "./commands/learn.ts"
+import { mcp } from "./commands/mcp.ts"
 import { pause, resume } from "./commands/pause.ts"
 import { replay } from "./commands/replay.ts"
 import { run } from "./commands/run.ts"
@@ -34,6 +38,10 @@ Command.make("dipecs").pipe(
     pause,
     resume,
     forget,
+    aci,
+    approve,
+    ask,
+    mcp,
     token,
     config,
     replay,

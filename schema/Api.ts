@@ -8,7 +8,11 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+import * as Aci from "./Aci.ts"
 import {
+  Approval,
+  Catalogue,
   Forgotten,
   maxHistoryPart,
   maxPage,
@@ -18,7 +22,8 @@ import {
   Status,
   Token,
   TokenName,
-  TraceFilter
+  TraceFilter,
+  Verdict
 } from "./Daemon.ts"
 import { ClaimedDeviceId, Count, DeviceId } from "./Primitives.ts"
 import { Arrival } from "./SanitizedEvent.ts"
@@ -51,7 +56,9 @@ const unavailable = withRetryAfter(Unavailable, 503)
 /** The scope that an endpoint needs. One that names none is for administrators. */
 export const NeededScope = Context.Reference<Scope>("dipecs/Api/NeededScope", { defaultValue: () => "admin" })
 
-export class Caller extends Context.Service<Caller, { readonly isRevoked: () => boolean }>()("dipecs/Api/Caller") {}
+export class Caller extends Context.Service<Caller, { readonly name: string; readonly isRevoked: () => boolean }>()(
+  "dipecs/Api/Caller"
+) {}
 
 export class Guard extends HttpApiMiddleware.Service<Guard, { provides: Caller }>()("dipecs/Api/Guard", {
   security: { bearer: HttpApiSecurity.bearer },
@@ -117,6 +124,33 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     }).annotateMerge(
       about("admin", "Teach from sanitized events of the past, oldest first. Nothing is traced or run.")
     ),
+    HttpApiEndpoint.get("capabilities", "/v1/capabilities", { success: Catalogue }).annotateMerge(
+      about("read", "The providers, and what can be called")
+    ),
+    HttpApiEndpoint.post("call", "/v1/calls", {
+      payload: Schema.Struct(Struct.pick(Aci.Request.fields, ["action", "params"])),
+      success: Aci.Response
+    }).annotateMerge(about("call", "Call a capability through the policy. Its own code is in the body.")),
+    HttpApiEndpoint.post("addProvider", "/v1/providers", {
+      payload: Schema.Struct({ manifest: Schema.String }),
+      success: Aci.ProviderStatus
+    }).annotateMerge(about("admin", "Make a provider known by the path of its manifest")),
+    HttpApiEndpoint.put("grantProvider", "/v1/providers/:name/grant", {
+      params: { name: Aci.Name },
+      payload: Schema.Struct({ permissions: Schema.optional(Schema.Array(Aci.Name)) }),
+      success: Aci.ProviderStatus
+    }).annotateMerge(about("admin", "Grant a provider these permissions, or those that it asks for")),
+    HttpApiEndpoint.delete("removeProvider", "/v1/providers/:name", { params: { name: Aci.Name } }).annotateMerge(
+      about("admin", "Remove a provider and its grant")
+    ),
+    HttpApiEndpoint.get("approvals", "/v1/approvals", { success: Schema.Array(Approval) }).annotateMerge(
+      about("admin", "What waits for a person, with its parameters")
+    ),
+    HttpApiEndpoint.post("review", "/v1/approvals/:id", {
+      params: { id: Schema.String },
+      payload: Schema.Struct({ approved: Schema.Boolean }),
+      success: Verdict
+    }).annotateMerge(about("admin", "Allow or deny an action, once")),
     HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token), error: unavailable }).annotateMerge(
       about("admin", "The tokens that were issued")
     ),

@@ -1,6 +1,6 @@
 /** What a daemon is asked and what it answers, over HTTP and on the command line. */
 import * as Schema from "effect/Schema"
-import { Name } from "./Aci.ts"
+import { Name, Offer, ProviderStatus } from "./Aci.ts"
 import { ActionType, RiskLevel } from "./Intent.ts"
 import { AppId, Count, DeviceId, Percent, Timestamp } from "./Primitives.ts"
 import { DecisionRoute } from "./Route.ts"
@@ -82,6 +82,9 @@ export const Approval = Schema.Struct({
   expires_ms: Schema.Finite
 })
 export type Approval = typeof Approval.Type
+
+export const Catalogue = Schema.Struct({ providers: Schema.Array(ProviderStatus), capabilities: Schema.Array(Offer) })
+export type Catalogue = typeof Catalogue.Type
 
 export const Verdict = Schema.Struct({
   action_id: Schema.String,

@@ -37,7 +37,7 @@ export const covers = (stone: Tombstone, device: DeviceId, event: SanitizedEvent
 export const isForgotten = (stones: ReadonlyArray<Tombstone>, { device_id, event }: Arrival): boolean =>
   stones.some((stone) => covers(stone, device_id, event))
 
-const withoutMentions = (decision: Decision, isGone: (app: string) => boolean): Decision => {
+export const withoutMentions = (decision: Decision, isGone: (app: string) => boolean): Decision => {
   const intents = decision.intents.filter(({ app }) => app === null || !isGone(app))
   const actions = decision.actions
     .map((action) => ({ ...action, intent: intents.findIndex((intent) => intent === decision.intents[action.intent]) }))

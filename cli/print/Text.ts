@@ -19,3 +19,9 @@ export const labelled = (lines: ReadonlyArray<readonly [string, string]>, indent
   const width = Math.max(...lines.map(([label]) => label.length))
   return lines.map(([label, text]) => `${indent}${label.padEnd(width)}  ${text}`).join("\n")
 }
+
+/** Another program's text, with whatever could move the cursor, hide or reorder written out as JSON would. */
+export const printable = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) =>
+    found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+  )

@@ -22,7 +22,10 @@ export const layer = (apiToken: string): Layer.Layer<Guard, never, Tokens> =>
             return yield* new Unauthorized({ message: "Send a valid token as Authorization: Bearer TOKEN." })
           if (!scopes.includes(needed))
             return yield* new Forbidden({ message: `This token lacks the ${needed} scope.` })
-          return yield* Effect.provideService(handler, Caller, { isRevoked: () => scopesOf(digest) === undefined })
+          return yield* Effect.provideService(handler, Caller, {
+            name: tokens.find(digest)?.name ?? "owner",
+            isRevoked: () => scopesOf(digest) === undefined
+          })
         })
       }
     })

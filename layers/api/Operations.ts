@@ -1,10 +1,14 @@
 /** What an administrator can do to a data folder. The API serves these, and a command runs them itself when no daemon does. */
 import * as Effect from "effect/Effect"
+import type { ProviderStatus } from "../../schema/Aci.ts"
 import { BadRequest, Unavailable } from "../../schema/Api.ts"
-import type { Forgotten, Receipt, Selection, Token } from "../../schema/Daemon.ts"
+import type { Approval, Catalogue, Forgotten, Receipt, Selection, Token, Verdict } from "../../schema/Daemon.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
+import * as Chains from "../aci/gateway/Chains.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import { Tokens } from "../store/Tokens.ts"
+
+type Named = { readonly params: { readonly name: string } }
 
 /** Shaped like the client that is derived from the API, so that either fits. */
 export interface Operations<E = BadRequest | Unavailable> {
@@ -14,11 +18,24 @@ export interface Operations<E = BadRequest | Unavailable> {
   readonly learn: (request: {
     readonly payload: { readonly arrivals: ReadonlyArray<Arrival> }
   }) => Effect.Effect<Receipt, E>
+  readonly capabilities: () => Effect.Effect<Catalogue, E>
+  readonly addProvider: (request: {
+    readonly payload: { readonly manifest: string }
+  }) => Effect.Effect<ProviderStatus, E>
+  readonly grantProvider: (
+    request: Named & { readonly payload: { readonly permissions?: ReadonlyArray<string> | undefined } }
+  ) => Effect.Effect<ProviderStatus, E>
+  readonly removeProvider: (request: Named) => Effect.Effect<void, E>
+  readonly approvals: () => Effect.Effect<ReadonlyArray<Approval>, E>
+  readonly review: (request: {
+    readonly params: { readonly id: string }
+    readonly payload: { readonly approved: boolean }
+  }) => Effect.Effect<Verdict, E>
   readonly tokens: () => Effect.Effect<ReadonlyArray<Token>, E>
   readonly issueToken: (request: {
     readonly payload: Omit<Token, "issued_ms">
   }) => Effect.Effect<Token & { readonly secret: string }, E>
-  readonly revokeToken: (request: { readonly params: { readonly name: string } }) => Effect.Effect<void, E>
+  readonly revokeToken: (request: Named) => Effect.Effect<void, E>
 }
 
 export const unavailable =
@@ -28,9 +45,13 @@ export const unavailable =
 
 const refuse = (message: string): Effect.Effect<never, BadRequest> => Effect.fail(new BadRequest({ message }))
 
+const asRefusal = <A>(effect: Effect.Effect<A, { readonly message: string }>): Effect.Effect<A, BadRequest> =>
+  Effect.catch(effect, ({ message }) => refuse(message))
+
 export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.gen(function* () {
   const daemon = yield* Daemon
   const tokens = yield* Tokens
+  const { approvals, controller } = daemon.desk
   const unstored = unavailable("It could not be stored")
   return {
     pause: () => unavailable("Paused, but only until a restart")(daemon.setPaused(true)),
@@ -45,6 +66,16 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
       )(daemon.forget(selection))
     },
     learn: ({ payload }) => unstored(daemon.learn(payload.arrivals)),
+    capabilities: () =>
+      Effect.map(Chains.withOffers(daemon.config, controller), (capabilities) => ({
+        providers: controller.providers(),
+        capabilities
+      })),
+    addProvider: ({ payload }) => asRefusal(controller.add(payload.manifest)),
+    grantProvider: ({ params, payload }) => asRefusal(controller.grant(params.name, payload.permissions)),
+    removeProvider: ({ params }) => asRefusal(controller.remove(params.name)),
+    approvals: () => approvals.list,
+    review: ({ params, payload }) => asRefusal(approvals.review(params.id, payload.approved)),
     tokens: () => Effect.sync(tokens.all),
     issueToken: ({ payload: { name, scopes } }) =>
       Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>

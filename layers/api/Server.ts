@@ -44,6 +44,7 @@ const guarded = HttpApiBuilder.group(
       .handleRaw("upload", ({ query, request }) => upload(request, query.device))
       .handleAll({
         ...(yield* Operations.make),
+        call: ({ payload: { action, params } }) => Caller.use(({ name }) => daemon.desk.gateway(name, action, params)),
         status: () => unreadable(daemon.status),
         metrics: () => Effect.andThen(daemon.measure, PrometheusMetrics.format({ metricNameMapper: prometheusName })),
         openApi: () => Effect.sync(() => OpenApi.fromApi(Api)),

@@ -1,4 +1,6 @@
 /** Where OpenAI-compatible servers differ in what they accept. A server's dialect is learned from its refusals. */
+import type { Settings } from "../../schema/Settings.ts"
+
 export interface Dialect {
   readonly format: "json_schema" | "json_object" | "text"
   readonly limit: "max_tokens" | "max_completion_tokens"
@@ -6,6 +8,14 @@ export interface Dialect {
 }
 
 export const first: Dialect = { format: "json_schema", limit: "max_tokens", more: {} }
+
+/** What every request has. */
+export const fields = ({ limit, more }: Dialect, settings: Settings["cloud_llm"]): object => ({
+  model: settings.model,
+  [limit]: settings.max_output_tokens,
+  ...more,
+  ...JSON.parse(settings.extra_body)
+})
 
 /** The first whose sign is in a refusal, and that changes something, is made. */
 const adaptations: ReadonlyArray<readonly [sign: RegExp, adapt: (dialect: Dialect) => Dialect | false]> = [

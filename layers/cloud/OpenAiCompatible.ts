@@ -6,102 +6,27 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Headers from "effect/http/Headers"
 import * as HttpClient from "effect/http/HttpClient"
-import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
-import * as Stream from "effect/Stream"
-import type { BackendFailure } from "../../schema/Route.ts"
 import { appOf } from "../../schema/SanitizedEvent.ts"
 import type * as Protocol from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
-import { type Availability, CloudLlm, CloudLlmError } from "../../src/backends/CloudLlm.ts"
+import { type Availability, CloudLlm } from "../../src/backends/CloudLlm.ts"
 import { Pause } from "../../src/Pause.ts"
 import { Settings } from "../../src/Settings.ts"
 import { Budget, hourMs, SpendingBook } from "./Budget.ts"
 import * as Dialect from "./Dialect.ts"
+import { fail, post, type Refusal, urlOf, verdictOn } from "./Exchange.ts"
 import * as Prompt from "./Prompt.ts"
 import * as Reply from "./Reply.ts"
 
 type CloudSettings = Protocol.Settings["cloud_llm"]
 
-const maxReplyBytes = 512 * 1024
 const maxWaitMs = 24 * hourMs
 const bytesPerToken = 3
-
-export const urlOf = (endpoint: string): URL => {
-  const url = new URL(endpoint)
-  url.pathname = `${url.pathname.replace(/(?:\/chat\/completions)?\/*$/, "")}/chat/completions`
-  return url
-}
-
-interface Verdict {
-  readonly reason: BackendFailure
-  /** How long to send nothing, if the server does not say. */
-  readonly waitMs?: number
-  /** What a person must do. */
-  readonly advice?: string
-}
-
-type Refusal = { readonly status: number; readonly retryAfter: string | undefined; readonly text: string }
-
-/** The first that applies counts. Some servers say with 400 what others have a status for. */
-// oxfmt-ignore
-const verdicts: ReadonlyArray<readonly [applies: (refusal: Refusal) => boolean, verdict: Verdict]> = [
-  [({ status, text }) => status === 401 || (status === 400 && /api[ _]key not valid|invalid[ _]api[ _]key/i.test(text)),
-    { reason: "unauthorized", waitMs: Infinity, advice: "refused the key. Fix cloud_llm.api_key, and reload or restart" }],
-  [({ status }) => status === 403,
-    { reason: "unauthorized", waitMs: hourMs, advice: "denied access. Check cloud_llm.api_key; it is tried again in an hour" }],
-  [({ retryAfter, status, text }) => status === 402 || (status < 500 && !retryAfter && /insufficient_quota|Arrearage/.test(text)),
-    { reason: "out_of_credit", waitMs: hourMs, advice: "says that the account is out of credit. It is tried again in an hour" }],
-  [({ status }) => status === 429, { reason: "rate_limited", waitMs: 2000 }],
-  [({ status }) => status >= 500 || status === 408, { reason: "unavailable" }],
-  [({ status }) => status < 400,
-    { reason: "rejected", advice: "redirects, which is not followed. Set cloud_llm.endpoint to the final address" }],
-  [({ text }) => /context (?:length|size|window)/i.test(text),
-    { reason: "rejected", advice: "has too little context for a request and its answer. Lower cloud_llm.max_output_tokens" }]
-]
-
-const otherwise: Verdict = {
-  reason: "rejected",
-  advice: "rejected a request. Check cloud_llm.endpoint and cloud_llm.model"
-}
-
-const fail = (reason: BackendFailure, retry_after_ms?: number): Effect.Effect<never, CloudLlmError> =>
-  Effect.fail(new CloudLlmError({ reason, retry_after_ms }))
-
-const post = Effect.fnUntraced(
-  function* (client: HttpClient.HttpClient, { api_key, endpoint }: CloudSettings, body: string) {
-    const request = HttpClientRequest.post(urlOf(endpoint)).pipe(
-      HttpClientRequest.bodyText(body, "application/json"),
-      HttpClientRequest.acceptJson
-    )
-    const response = yield* HttpClient.withScope(client).execute(
-      api_key ? HttpClientRequest.bearerToken(request, api_key) : request
-    )
-    let size = 0
-    const bytes = Stream.takeWhile(response.stream, (chunk) => (size += chunk.length) <= maxReplyBytes)
-    // A refusal counts even if its body is lost.
-    const text = yield* Effect.catchIf(
-      Stream.mkString(Stream.decodeText(bytes)),
-      ({ reason }) => response.status >= 300 || reason._tag === "EmptyBodyError",
-      () => Effect.succeed("")
-    )
-    return {
-      status: response.status,
-      retryAfter: response.headers["retry-after"],
-      text: size > maxReplyBytes ? "" : text
-    }
-  },
-  Effect.scoped,
-  Effect.withTracerEnabled(false),
-  Effect.provideService(HttpClient.TracerPropagationEnabled, false),
-  Effect.provideService(FetchHttpClient.RequestInit, { redirect: "manual" }),
-  Effect.catch(() => fail("connection_lost"))
-)
 
 export interface Client extends Required<CloudLlm["Service"]> {
   /** What a person must do before it works again. */
@@ -140,16 +65,14 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
     }
 
     const refused = Effect.fnUntraced(function* (own: typeof known, context: StructuredContext, reply: Refusal) {
-      const { retryAfter, status, text } = reply
-      const verdict = verdicts.find(([applies]) => applies(reply))?.[1]
-      const adapted =
-        !verdict && (status === 400 || status === 422) && Dialect.after(text, trials.get(context) ?? own.dialect)
-      if (adapted) {
-        trials.set(context, adapted)
+      const { retryAfter, status } = reply
+      const verdict = verdictOn(reply, trials.get(context) ?? own.dialect)
+      if ("dialect" in verdict) {
+        trials.set(context, verdict.dialect)
         return yield* fail("other_dialect")
       }
       const nowMs = clock.currentTimeMillisUnsafe()
-      const { advice, reason, waitMs = 0 } = verdict ?? otherwise
+      const { advice, reason, waitMs = 0 } = verdict
       if (advice === undefined) {
         const asked = Result.getOrUndefined(Headers.parseRetryAfter(retryAfter ?? ""))
         const wait = asked ? Math.min(Duration.toMillis(Headers.retryAfterDelay(asked, nowMs)), maxWaitMs) : waitMs

@@ -4,7 +4,7 @@ import { ActionType, IntentType, RiskLevel, Urgency } from "../../schema/Intent.
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
-import type { Dialect } from "./Dialect.ts"
+import { type Dialect, fields } from "./Dialect.ts"
 
 export const maxRequestBytes = 16_000
 
@@ -86,11 +86,8 @@ export const body = (context: StructuredContext, settings: Settings["cloud_llm"]
       capabilities: opened.length > 0 ? opened : undefined
     }
     const text = JSON.stringify({
-      model: settings.model,
       response_format: formats[dialect.format],
-      [dialect.limit]: settings.max_output_tokens,
-      ...dialect.more,
-      ...JSON.parse(settings.extra_body),
+      ...fields(dialect, settings),
       messages: [
         { role: "system", content: opened.length > 0 ? instructions + onCapabilities : instructions },
         { role: "user", content: JSON.stringify(window) }

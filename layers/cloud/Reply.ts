@@ -46,9 +46,23 @@ const decodeSaid = Schema.decodeOption(Schema.fromJsonString(Said))
 
 const maxTries = 16
 
+export const withoutReasoning = (content: string): string =>
+  /^.*<\/(?:think|thinking|reasoning)>(.*)$/s.exec(content)?.[1] ?? content
+
+export const nonsense: { readonly failure: BackendFailure } = { failure: "nonsense" }
+
+export const contentOf = ({ choices: [{ finish_reason, message }] }: Completion): string | typeof nonsense => {
+  if (message.refusal || finish_reason === "content_filter") return { failure: "declined" }
+  if (finish_reason === "length") return { failure: "truncated" }
+  if (finish_reason === "insufficient_system_resource") return { failure: "unavailable" }
+  return typeof message.content === "string"
+    ? message.content
+    : (message.content ?? []).map(({ text }) => text).join("")
+}
+
 /** The last fitting object in a text that may have reasoning before it, and fences or prose around it. */
 const saidIn = (content: string): Option.Option<typeof Said.Type> => {
-  const [, answer = content] = /^.*<\/(?:think|thinking|reasoning)>(.*)$/s.exec(content) ?? []
+  const answer = withoutReasoning(content)
   if (/<(?:think|thinking|reasoning)>/.test(answer)) return Option.none()
   const opened: Array<number> = []
   const objects: Array<string> = []
@@ -63,15 +77,12 @@ const saidIn = (content: string): Option.Option<typeof Said.Type> => {
 
 /** A target that is not of the window or the settings is the model's own text, and is passed on as one that is invalid. */
 export const answerOf = (
-  { choices: [{ finish_reason, message }] }: Completion,
+  completion: Completion,
   { events }: StructuredContext,
   { cloud_llm, file_sets }: Settings
 ): Answer | BackendFailure => {
-  if (message.refusal || finish_reason === "content_filter") return "declined"
-  if (finish_reason === "length") return "truncated"
-  if (finish_reason === "insufficient_system_resource") return "unavailable"
-  const content =
-    typeof message.content === "string" ? message.content : (message.content ?? []).map(({ text }) => text).join("")
+  const content = contentOf(completion)
+  if (typeof content !== "string") return content.failure
   const apps = events.flatMap((event): ReadonlyArray<string> | string => appOf(event) ?? [])
   const targets = new Set([
     null,

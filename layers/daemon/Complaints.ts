@@ -2,24 +2,30 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { callerOf } from "../../schema/Primitives.ts"
+import type { TraceRecord } from "../../schema/Trace.ts"
 import * as Words from "../../src/explain/Words.ts"
 import { Trace } from "../../src/Trace.ts"
 
 const quietMs = 60 * 60_000
 
-export const layer: Layer.Layer<Trace> = Layer.sync(Trace, () => {
-  const loggedMs = new Map<string, number>()
-  return {
-    write: Effect.fnUntraced(function* (records) {
-      for (const record of records) {
-        if (record.type !== "error") continue
-        const kind = `${record.source} ${record.stage} ${record.kind}`
-        const nowMs = yield* Clock.currentTimeMillis
-        if (nowMs - (loggedMs.get(kind) ?? -Infinity) < quietMs) continue
-        loggedMs.set(kind, nowMs)
-        yield* Effect.logWarning(`${Words.whereAndWhat(record)}. For more like it, see dipecs traces --type error.`)
-      }
-    }),
-    end: () => Effect.void
-  }
-})
+/** `hear` is told of every record first. */
+export const layer = (hear: (records: ReadonlyArray<TraceRecord>) => Effect.Effect<void>): Layer.Layer<Trace> =>
+  Layer.sync(Trace, () => {
+    const loggedMs = new Map<string, number>()
+    return {
+      write: Effect.fnUntraced(function* (records) {
+        yield* hear(records)
+        for (const record of records) {
+          // A call's caller is told of its failure.
+          if (record.type !== "error" || (record.device_id && callerOf(record.device_id))) continue
+          const kind = `${record.source} ${record.stage} ${record.kind}`
+          const nowMs = yield* Clock.currentTimeMillis
+          if (nowMs - (loggedMs.get(kind) ?? -Infinity) < quietMs) continue
+          loggedMs.set(kind, nowMs)
+          yield* Effect.logWarning(`${Words.whereAndWhat(record)}. For more like it, see dipecs traces --type error.`)
+        }
+      }),
+      end: () => Effect.void
+    }
+  })

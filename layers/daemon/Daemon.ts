@@ -28,6 +28,7 @@ import { Pause } from "../../src/Pause.ts"
 import { Settings } from "../../src/Settings.ts"
 import * as Stages from "../../src/Stages.ts"
 import * as Metrics from "../../src/telemetry/Metrics.ts"
+import * as Desk from "../aci/gateway/Desk.ts"
 import { SpendingBook, usageOf } from "../cloud/Budget.ts"
 import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
 import * as Executors from "../executors/Executors.ts"
@@ -51,6 +52,7 @@ export class Daemon extends Context.Service<
   {
     /** Runs the sources and retention until every source has ended. */
     readonly run: Effect.Effect<void>
+    readonly desk: Desk.Desk
     readonly config: () => Config
     /** Sources, the port and `max_devices` stay as they were at the start. */
     readonly configure: (config: Config) => Effect.Effect<void>
@@ -108,9 +110,10 @@ const make: (
       Effect.provideContext(yield* Layer.build(NodeHttpClient.layerNodeHttp)),
       Effect.provideService(SpendingBook, yield* Spendings.book)
     )
+    const { calls, open } = yield* Desk.prepare(() => config)
     const desktop = Desktop.make(process.env)
     const executors = yield* Effect.provideService(
-      Executors.make(() => config),
+      Executors.make(() => config, calls.executor),
       Desktop.Desktop,
       desktop
     )
@@ -118,7 +121,7 @@ const make: (
     const stages = yield* Stages.layer.pipe(
       Layer.provideMerge([
         States.layer,
-        Complaints.layer,
+        Complaints.layer(calls.hear),
         Layer.succeed(Desktop.Desktop, desktop),
         Layer.succeed(Executor, executor),
         Layer.succeed(CloudLlm, cloud),
@@ -133,6 +136,7 @@ const make: (
     const controls = Context.get(stages, Stages.Controls)
     const live = yield* inContext(Live.make)
     const feeds = yield* inContext(Feeds.make(live, () => tombstones, sources))
+    const desk = yield* inContext(open(live))
     const broadcast = new Broadcast()
     const hasStored = yield* Latch.make()
     const publishing = yield* Stream.runForEachArray(live.decisions, (decisions) =>
@@ -195,6 +199,7 @@ const make: (
         Effect.forEach(feeds, ({ run }) => run, { concurrency: "unbounded", discard: true }),
         inContext(Effect.all([retention, ageing], { concurrency: 2, discard: true }))
       ).pipe((running) => Effect.andThen(unfinished, running)),
+      desk,
       config: () => config,
       configure: (next) => Effect.andThen(controls.configure((config = next)), Effect.asVoid(hasStored.open)),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,

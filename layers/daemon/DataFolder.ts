@@ -18,6 +18,7 @@ import {
 } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Finding from "../Finding.ts"
+import { text } from "../host/Proc.ts"
 import { Space } from "../store/Space.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
@@ -27,14 +28,30 @@ import { newSecret } from "../store/Tokens.ts"
 const Address = Schema.Struct({ url: Schema.String, pid: Schema.Int, token: Schema.String })
 export type Address = typeof Address.Type
 
+/** How the commands that call capabilities reach it. It is a file of its own, so that they never hold the token that can approve. */
+const Access = Schema.Struct({
+  endpoint: Schema.String,
+  tokens: Schema.Struct({ cli: Schema.String, mcp: Schema.String, ask: Schema.String })
+})
+export type Access = typeof Access.Type
+
 /** Another command may hold the lock for a moment, to see whether it is free. */
 const lockWaitMs = 1000
+
+const reader = <A>(schema: Schema.Codec<A, unknown>): ((file: string) => A | undefined) => {
+  const decode = Schema.decodeOption(Schema.fromJsonString(schema))
+  return (file) => Option.getOrUndefined(decode(text(file)))
+}
+
+const [readAddress, readAccess] = [reader(Address), reader(Access)]
 
 const minFreeBytes = 16 * 2 ** 20
 
 export class DataFolder {
   readonly path: string
   readonly tokenFile: string
+  readonly socket: string
+  readonly #access: string
   readonly #store: string
   readonly #lock: string
   readonly #address: string
@@ -42,6 +59,8 @@ export class DataFolder {
   constructor(path: string) {
     this.path = path
     this.tokenFile = join(path, "api-token")
+    this.socket = join(path, "aci.sock")
+    this.#access = join(path, "callers.json")
     this.#store = join(path, "dipecs.db")
     this.#lock = join(path, "daemon.lock")
     this.#address = join(path, "daemon.json")
@@ -83,7 +102,7 @@ export class DataFolder {
           message: `Another dipecs is already running on ${this.path}${pid}. Stop it, or name another --data-dir.`
         })
       }
-      yield* this.#attempt(() => rmSync(this.#address, { force: true }))
+      yield* this.#attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
       return Sqlite.layer(this.#store, Sqlite.inWorker)
     }).pipe(Layer.unwrap)
   }
@@ -96,8 +115,11 @@ export class DataFolder {
   }
 
   get address(): Address | undefined {
-    const text = Option.liftThrowable(() => readFileSync(this.#address, "utf8"))()
-    return Option.getOrUndefined(Option.flatMap(text, Schema.decodeOption(Schema.fromJsonString(Address))))
+    return readAddress(this.#address)
+  }
+
+  get access(): Access | undefined {
+    return readAccess(this.#access)
   }
 
   /** Changes nothing, and makes no folder. */
@@ -123,11 +145,19 @@ export class DataFolder {
     )
   }
 
-  announce(address: Address): Effect.Effect<void, StoreError, Scope.Scope> {
+  #post(file: string, value: object): Effect.Effect<void, StoreError, Scope.Scope> {
     return Effect.acquireRelease(
-      this.#attempt(() => this.#write(this.#address, JSON.stringify(address))),
-      () => Effect.ignore(this.#attempt(() => rmSync(this.#address)))
+      this.#attempt(() => this.#write(file, JSON.stringify(value))),
+      () => Effect.ignore(this.#attempt(() => rmSync(file)))
     )
+  }
+
+  announce(address: Address): Effect.Effect<void, StoreError, Scope.Scope> {
+    return this.#post(this.#address, address)
+  }
+
+  admit(access: Access): Effect.Effect<void, StoreError, Scope.Scope> {
+    return this.#post(this.#access, access)
   }
 
   /** The token that has every scope, which is made once. */

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Config } from "../../schema/Config.ts"
+import type { SuggestedAction } from "../../schema/Intent.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import { type Executor, simulated } from "../../src/actions/Executor.ts"
 import * as Finding from "../Finding.ts"
@@ -52,17 +53,23 @@ export const check = (
 }
 
 export const make: (
-  config: () => Config
+  config: () => Config,
+  capabilities: Executor["Service"]
 ) => Effect.Effect<Required<Omit<DeviceExecutor, "serves">>, StoreError, Services> = Effect.fnUntraced(
-  function* (config) {
+  function* (config, capabilities) {
     const all = yield* Effect.forEach(kinds, (kind) => kind.make(config))
-    const of = (device: DeviceId): Executor["Service"] =>
-      all.find(({ serves }) => serves(device))?.executor ?? simulated
+    // A capability is no device's, and its executor sees to a dry run itself.
+    const of = ({ action_type }: SuggestedAction, device: DeviceId, isDry: boolean = false): Executor["Service"] =>
+      action_type === "CallCapability"
+        ? capabilities
+        : isDry
+          ? simulated
+          : (all.find(({ serves }) => serves(device))?.executor ?? simulated)
     return {
       executor: {
-        support: (action, device) => (config().dry_run ? simulated : of(device)).support(action, device),
-        execute: (action) => of(action.device_id).execute(action),
-        compensate: (action) => of(action.device_id).compensate(action)
+        support: (action, device) => of(action, device, config().dry_run).support(action, device),
+        execute: (action) => of(action, action.device_id).execute(action),
+        compensate: (action) => of(action, action.device_id).compensate(action)
       },
       aside: (work) => all.reduce((inner, { aside }) => aside?.(inner) ?? inner, work)
     }

@@ -9,6 +9,7 @@ import * as Desktop from "../../layers/host/Desktop.ts"
 import * as Sqlite from "../../layers/store/sqlite/Sqlite.ts"
 import { Config } from "../../schema/Config.ts"
 import { ActionType } from "../../schema/Intent.ts"
+import { simulated } from "../../src/actions/Executor.ts"
 import * as Authorization from "../../src/policy/Authorization.ts"
 import { scratch } from "../processes.ts"
 
@@ -24,7 +25,7 @@ const withExecutor = (settings, use) => {
     Sqlite.layer(join(scratch(), "db"), Sqlite.inThread),
     Layer.succeed(Desktop.Desktop, Desktop.make({}))
   ]
-  return Executors.make(() => config).pipe(
+  return Executors.make(() => config, simulated).pipe(
     Effect.flatMap(({ executor }) => Effect.promise(async () => use(executor))),
     Effect.scoped,
     Effect.provide(services),

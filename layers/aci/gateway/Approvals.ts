@@ -18,50 +18,68 @@ export interface Approvals {
   readonly review: (actionId: string, approved: boolean) => Effect.Effect<Verdict, ApprovalError | KeeperError>
 }
 
-export const make: (live: Live, calls: Calls, controller: Controller["Service"]) => Effect.Effect<Approvals, never, SqlClient> =
-  Effect.fnUntraced(function* (live, calls, controller) {
-    const { isPaused } = yield* Pause
-    const answering = new Set<string>()
+export const make: (
+  live: Live,
+  calls: Calls,
+  controller: Controller["Service"]
+) => Effect.Effect<Approvals, never, SqlClient> = Effect.fnUntraced(function* (live, calls, controller) {
+  const { isPaused } = yield* Pause
+  const answering = new Set<string>()
 
-    const all = (): Array<Approval> =>
-      live.waiting().flatMap(({ decision: { actions, decided_at_ms, device_id }, expires_ms }) =>
-        actions
-          .filter(({ state }) => state === "AwaitingApproval")
-          .map(({ action_id, action_type, risk, target }) => {
-            const { description = "", provider = "" } = controller.find(capabilityOf({ target })) ?? {}
-            const params = calls.open.get(action_id)?.params
-            const call = params === undefined ? null : { provider, description, params }
-            return { action_id, device_id, action_type, target, risk, call, asked_ms: decided_at_ms, expires_ms: expires_ms ?? 0 }
-          })
-      )
-
-    const isLost = ({ action_type, call }: Approval): boolean => action_type === "CallCapability" && call === null
-
-    // What a stop cut off from its parameters, or from its chain, must not run. Nor may parameters outlast their call.
-    for (const { action_id, device_id } of all().filter(isLost)) yield* Effect.ignore(live.review(device_id, action_id, false))
-    const waiting = new Set(all().map(({ action_id }) => action_id))
-    for (const id of [...calls.open.keys()].filter((each) => !waiting.has(each))) {
-      calls.open.delete(id)
-      yield* Effect.ignore(SqlClient.use((sql) => sql`DELETE FROM arguments WHERE action_id = ${id}`))
-    }
-
-    const list = Effect.suspend(() => (all().length > 0 ? controller.refresh : Effect.void)).pipe(
-      Effect.map(() => all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id)))
+  const all = (): Array<Approval> =>
+    live.waiting().flatMap(({ decision: { actions, decided_at_ms, device_id }, expires_ms }) =>
+      actions
+        .filter(({ state }) => state === "AwaitingApproval")
+        .map(({ action_id, action_type, risk, target }) => {
+          const { description = "", provider = "" } = controller.find(capabilityOf({ target })) ?? {}
+          const params = calls.open.get(action_id)?.params
+          const call = params === undefined ? null : { provider, description, params }
+          return {
+            action_id,
+            device_id,
+            action_type,
+            target,
+            risk,
+            call,
+            asked_ms: decided_at_ms,
+            expires_ms: expires_ms ?? 0
+          }
+        })
     )
 
-    const refuse = (message: string): Effect.Effect<never, ApprovalError> => Effect.fail(new ApprovalError({ message }))
+  const isLost = ({ action_type, call }: Approval): boolean => action_type === "CallCapability" && call === null
 
-    const review: Approvals["review"] = Effect.fnUntraced(function* (id, approved) {
-      const approval = (yield* list).find(({ action_id }) => action_id === id)
-      if (approval === undefined) return yield* refuse(`Nothing waits as ${id}. It may have expired, or been answered already.`)
-      if (approved && isPaused()) return yield* refuse("dipecs is paused, so nothing may run. Resume it first.")
-      if (approved && approval.call?.provider === "") return yield* refuse("No granted provider offers it now. See dipecs aci list.")
-      const outcome = calls.open.get(id)?.outcome
-      answering.add(id)
-      yield* Effect.ensuring(live.review(approval.device_id, id, approved), Effect.sync(() => answering.delete(id)))
-      const error = approved && outcome ? (yield* Deferred.await(outcome)).error : undefined
-      return { action_id: id, approved, failure: error?.code ?? null }
-    })
+  // What a stop cut off from its parameters, or from its chain, must not run. Nor may parameters outlast their call.
+  for (const { action_id, device_id } of all().filter(isLost))
+    yield* Effect.ignore(live.review(device_id, action_id, false))
+  const waiting = new Set(all().map(({ action_id }) => action_id))
+  for (const id of [...calls.open.keys()].filter((each) => !waiting.has(each))) {
+    calls.open.delete(id)
+    yield* Effect.ignore(SqlClient.use((sql) => sql`DELETE FROM arguments WHERE action_id = ${id}`))
+  }
 
-    return { list, review }
+  const list = Effect.suspend(() => (all().length > 0 ? controller.refresh : Effect.void)).pipe(
+    Effect.map(() => all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id)))
+  )
+
+  const refuse = (message: string): Effect.Effect<never, ApprovalError> => Effect.fail(new ApprovalError({ message }))
+
+  const review: Approvals["review"] = Effect.fnUntraced(function* (id, approved) {
+    const approval = (yield* list).find(({ action_id }) => action_id === id)
+    if (approval === undefined)
+      return yield* refuse(`Nothing waits as ${id}. It may have expired, or been answered already.`)
+    if (approved && isPaused()) return yield* refuse("dipecs is paused, so nothing may run. Resume it first.")
+    if (approved && approval.call?.provider === "")
+      return yield* refuse("No granted provider offers it now. See dipecs aci list.")
+    const outcome = calls.open.get(id)?.outcome
+    answering.add(id)
+    yield* Effect.ensuring(
+      live.review(approval.device_id, id, approved),
+      Effect.sync(() => answering.delete(id))
+    )
+    const error = approved && outcome ? (yield* Deferred.await(outcome)).error : undefined
+    return { action_id: id, approved, failure: error?.code ?? null }
   })
+
+  return { list, review }
+})

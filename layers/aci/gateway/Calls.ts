@@ -36,9 +36,14 @@ export interface Calls {
 /** Room for waking a provider, so that the controller's own limit, which says more, comes first. */
 const marginMs = 20_000
 
-export const opened = (params: unknown, keeping: Open["keeping"]): Open => ({ params, keeping, outcome: Deferred.makeUnsafe() })
+export const opened = (params: unknown, keeping: Open["keeping"]): Open => ({
+  params,
+  keeping,
+  outcome: Deferred.makeUnsafe()
+})
 
-export const capabilityOf = ({ target }: { readonly target: string | null }): string => target?.slice("cap:".length) ?? ""
+export const capabilityOf = ({ target }: { readonly target: string | null }): string =>
+  target?.slice("cap:".length) ?? ""
 
 /** Events from a device that is nobody's own here are no reason to act. */
 const isOwn = (device: DeviceId): boolean => device === hostDevice || device === localDevice || device.includes(":")
@@ -108,7 +113,8 @@ export const make: (
     hear: (records) => {
       const calls: Array<ActionRecord> = []
       for (const record of records)
-        if (record.type !== "error") for (const action of record.actions) if (action.action_type === "CallCapability") calls.push(action)
+        if (record.type !== "error")
+          for (const action of record.actions) if (action.action_type === "CallCapability") calls.push(action)
       // A store that fails says so itself.
       const settle = (action: ActionRecord): Effect.Effect<void> =>
         Effect.ignore(action.state === "AwaitingApproval" ? awaited(action) : ended(action))

@@ -15,7 +15,8 @@ export interface Tools {
 const filled = (value: unknown, known: object, lacking: Array<string>): unknown => {
   if (Array.isArray(value)) return value.map((item) => filled(item, known, lacking))
   if (!Predicate.isObject(value)) return value
-  if (typeof value.$from !== "string") return Record.map(value as Record<string, unknown>, (item) => filled(item, known, lacking))
+  if (typeof value.$from !== "string")
+    return Record.map(value as Record<string, unknown>, (item) => filled(item, known, lacking))
   const found = valueAt(known, value.$from)
   if (found === undefined) lacking.push(value.$from)
   return found
@@ -46,7 +47,9 @@ export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) =>
       const { code, data, error } = yield* take(each)
       if (error === undefined) results.push(data)
       else {
-        const earlier = yield* Effect.forEach([...steps.slice(0, step).entries()].toReversed(), ([index, done]) => undo(done, index))
+        const earlier = yield* Effect.forEach([...steps.slice(0, step).entries()].toReversed(), ([index, done]) =>
+          undo(done, index)
+        )
         const message = `Step ${step} (${each.action}) failed: ${error.message}`
         return { code, error: { code: error.code, message, detail: { step, cause: error.detail, earlier } } }
       }

@@ -29,10 +29,15 @@ const maxRunningChains = 64
 const maxTickets = 256
 const ticketLifeMs = 10 * 60_000
 
-const Asked = Schema.Struct({ call_id: Schema.String, wait_secs: Schema.optional(Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: 60 }))) })
+const Asked = Schema.Struct({
+  call_id: Schema.String,
+  wait_secs: Schema.optional(Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: 60 })))
+})
 
 const pending = (call_id: string): Aci.Response =>
-  Aci.error("pending", `It waits for a person to run dipecs approve. Ask for its end with ${Aci.resultAction}.`, { call_id })
+  Aci.error("pending", `It waits for a person to run dipecs approve. Ask for its end with ${Aci.resultAction}.`, {
+    call_id
+  })
 
 const decoding =
   <A>(schema: Schema.Codec<A, unknown>, use: (params: A) => Effect.Effect<Aci.Response>) =>
@@ -58,7 +63,10 @@ export const make: (
     tickets.set(call_id, ticket)
     if (tickets.size > maxTickets) tickets.delete(tickets.keys().next().value ?? "")
     const drop = Effect.sync(() => tickets.get(call_id) === ticket && tickets.delete(call_id))
-    return Effect.as(FiberSet.run(timers, Effect.andThen(Deferred.await(outcome), Effect.delay(drop, ticketLifeMs))), pending(call_id))
+    return Effect.as(
+      FiberSet.run(timers, Effect.andThen(Deferred.await(outcome), Effect.delay(drop, ticketLifeMs))),
+      pending(call_id)
+    )
   }
 
   for (const { decision } of live.waiting()) {
@@ -78,7 +86,10 @@ export const make: (
     const fault = controller.fault(offer, call.params)
     if (fault) return Aci.error("bad_params", fault)
     const device = callerDevice(caller)
-    if (offer.risk !== "Low" && live.waiting().filter(({ decision }) => decision.device_id === device).length >= maxWaitingPerCaller)
+    if (
+      offer.risk !== "Low" &&
+      live.waiting().filter(({ decision }) => decision.device_id === device).length >= maxWaitingPerCaller
+    )
       return Aci.error("busy", `${maxWaitingPerCaller} of this caller's calls wait for approval already.`)
     let waitingAs: string | undefined
     const judged = yield* Effect.result(
@@ -105,19 +116,24 @@ export const make: (
       )
     }
     const running = Chain.run(steps, params, { call, find: controller.find })
-    yield* FiberSet.run(chains, Effect.flatMap(running, (response) => Effect.forEach([outcome, first], Deferred.succeed(response))))
+    yield* FiberSet.run(
+      chains,
+      Effect.flatMap(running, (response) => Effect.forEach([outcome, first], Deferred.succeed(response)))
+    )
     return yield* Deferred.await(first)
   })
 
   const result = (caller: string, { call_id, wait_secs = 0 }: typeof Asked.Type): Effect.Effect<Aci.Response> => {
     const ticket = tickets.get(call_id)
-    if (ticket?.caller !== caller) return Effect.succeed(Aci.error("bad_params", `This caller has no result waiting as ${call_id}.`))
-    return Effect.map(Effect.timeoutOption(Deferred.await(ticket.outcome), wait_secs * 1000), Option.getOrElse(() => pending(call_id)))
+    if (ticket?.caller !== caller)
+      return Effect.succeed(Aci.error("bad_params", `This caller has no result waiting as ${call_id}.`))
+    return Effect.map(
+      Effect.timeoutOption(Deferred.await(ticket.outcome), wait_secs * 1000),
+      Option.getOrElse(() => pending(call_id))
+    )
   }
 
-  const list = Effect.map(controller.refresh, () =>
-    Aci.ok({ capabilities: [...controller.offers(), ...Chains.offers(config().aci.chains, controller.find)] })
-  )
+  const list = Effect.map(Chains.withOffers(config, controller), Aci.ok)
 
   return (caller, action, given) => {
     const params = given ?? {}
@@ -125,7 +141,8 @@ export const make: (
     if (action === Aci.resultAction) return decoding(Asked, (asked) => result(caller, asked))(params)
     if (action === Chains.adHoc) return decoding(Chains.Given, ({ steps }) => chain(caller, steps, {}))(params)
     const { chains: declared } = config().aci
-    if (Object.hasOwn(declared, action) && !controller.find(action)) return chain(caller, declared[action]?.steps ?? [], params)
+    if (Object.hasOwn(declared, action) && !controller.find(action))
+      return chain(caller, declared[action]?.steps ?? [], params)
     const call = opened(params, "unstored")
     return submit(caller, action, call, (callId) => issue(callId, caller, call.outcome))
   }

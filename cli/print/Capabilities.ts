@@ -1,0 +1,62 @@
+/** Providers, capabilities and approvals, for a person. Their words are other programs', so none may steer the terminal. */
+import * as Predicate from "effect/Predicate"
+import type * as Aci from "../../schema/Aci.ts"
+import type { Approval, Catalogue } from "../../schema/Daemon.ts"
+import { callerOf } from "../../schema/Primitives.ts"
+import * as Words from "../../src/explain/Words.ts"
+import { clock, labelled, printable } from "./Text.ts"
+
+const maxDescription = 100
+
+const brief = (text: string): string => {
+  const line = printable(text.replace(/\s+/g, " ").trim())
+  return line.length > maxDescription ? `${line.slice(0, maxDescription - 1)}…` : line
+}
+
+export const ofProvider = ({ detail, name, permissions, state }: Aci.ProviderStatus): string =>
+  `${name}: ${state.replace("_", " ")}${permissions.length > 0 ? `, with the permissions ${permissions.join(", ")}` : ""}${detail ? `. ${printable(detail)}` : ""}`
+
+const ofOffer = ({ description, id, params_schema: { properties }, risk }: Aci.Offer): readonly [string, string] => [
+  `${id}(${brief(Object.keys(Object(properties)).join(", "))})`,
+  `${risk.padEnd(6)}  ${brief(description)}`
+]
+
+export const render = (found: Catalogue): string =>
+  found.providers
+    .map((provider) => {
+      const offers = found.capabilities.filter((offer) => offer.provider === provider.name)
+      return [ofProvider(provider), ...(offers.length > 0 ? [labelled(offers.map(ofOffer), "  ")] : [])].join("\n")
+    })
+    .join("\n\n")
+
+export const ofError = ({ code, error }: Aci.Response): string => {
+  if (error?.code === "pending" && Predicate.hasProperty(error.detail, "call_id")) {
+    const { call_id } = error.detail
+    return printable(
+      `It waits for approval: dipecs approve ${call_id}. Its result is then at: dipecs aci call aci.result '${JSON.stringify({ call_id })}'`
+    )
+  }
+  return printable(`${error?.message} (${code} ${error?.code})`)
+}
+
+/** The parameters are shown whole. */
+export const ofApproval = ({
+  action_id,
+  action_type,
+  asked_ms,
+  call,
+  device_id,
+  expires_ms,
+  risk,
+  target
+}: Approval): string =>
+  labelled([
+    ["Waiting", `${action_id}, since ${clock(asked_ms)} and until ${clock(expires_ms)}`],
+    ["Asked by", callerOf(device_id) ?? `dipecs, for the device ${device_id}`],
+    [
+      "Would",
+      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call?.provider ? ` of ${call.provider}` : ""}, at ${risk} risk`
+    ],
+    ...Words.under("Which says", call?.description ? [brief(call.description)] : []),
+    ...Words.under("With", call ? JSON.stringify(call.params, null, 2).split("\n").map(printable) : [])
+  ])

@@ -1,0 +1,41 @@
+/** Puts the daemon's side of ACI together. The executor is needed to start the pipeline, and the rest needs the pipeline. */
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { Config } from "../../../schema/Config.ts"
+import type { Live } from "../../../src/live/Live.ts"
+import type { Space } from "../../store/Space.ts"
+import type { StoreError } from "../../store/StoreError.ts"
+import type { Controller } from "../controller/Controller.ts"
+import * as Providers from "../controller/Providers.ts"
+import * as Approvals from "./Approvals.ts"
+import * as Builtin from "./Builtin.ts"
+import * as Calls from "./Calls.ts"
+import * as Gateway from "./Gateway.ts"
+
+export interface Desk {
+  readonly controller: Controller["Service"]
+  readonly approvals: Approvals.Approvals
+  readonly gateway: Gateway.Gateway
+}
+
+interface Prepared {
+  readonly calls: Calls.Calls
+  readonly open: (live: Live) => Effect.Effect<Desk, never, SqlClient | Scope.Scope>
+}
+
+export const prepare: (config: () => Config) => Effect.Effect<Prepared, StoreError, SqlClient | Space | Scope.Scope> =
+  Effect.fnUntraced(function* (config) {
+    const { list, route } = yield* Builtin.make(config)
+    const controller = yield* Providers.make({ config, builtin: { capabilities: list(), call: route } })
+    const calls = yield* Calls.make(config, controller)
+    return {
+      calls,
+      open: (live) =>
+        Effect.all({
+          controller: Effect.succeed(controller),
+          approvals: Approvals.make(live, calls, controller),
+          gateway: Gateway.make(config, live, calls, controller)
+        })
+    }
+  })

@@ -1,0 +1,35 @@
+/** The daemon's own ACI socket. Its tokens can call, and nothing else, so whoever is given one cannot approve. */
+import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
+import type * as Scope from "effect/Scope"
+import * as Aci from "../../../schema/Aci.ts"
+import type { Access, DataFolder } from "../../daemon/DataFolder.ts"
+import type { StoreError } from "../../store/StoreError.ts"
+import { digestOf, newSecret, Tokens } from "../../store/Tokens.ts"
+import * as UnixSocket from "../../UnixSocket.ts"
+import type { AciError } from "../AciError.ts"
+import * as Endpoint from "../transport/Endpoint.ts"
+import type { Gateway } from "./Gateway.ts"
+
+export const open: (
+  folder: DataFolder,
+  gateway: Gateway
+) => Effect.Effect<void, AciError | StoreError, Tokens | Scope.Scope> = Effect.fnUntraced(function* (folder, gateway) {
+  const issued = yield* Tokens
+  const tokens: Access["tokens"] = { cli: newSecret(), mcp: newSecret(), ask: newSecret() }
+  const own = new Map(Record.toEntries(tokens).map(([name, secret]) => [digestOf(secret), { name, scopes: ["call"] }]))
+
+  const call: Aci.Call = ({ action, caller, params, token }) => {
+    const digest = digestOf(token)
+    const holder = own.get(digest) ?? issued.find(digest)
+    if (holder === undefined) return Effect.succeed(Aci.error("unauthorized", "The token is not valid."))
+    if (!holder.scopes.includes("call"))
+      return Effect.succeed(Aci.error("forbidden", "This token lacks the call scope."))
+    if (holder.name !== caller) return Effect.succeed(Aci.error("forbidden", "The token was issued to another caller."))
+    return gateway(caller, action, params)
+  }
+
+  // A data folder may lie too deep for a socket's path.
+  const address = UnixSocket.faultOf(folder.socket) ? "http://127.0.0.1:0" : `unix:${folder.socket}`
+  yield* folder.admit({ endpoint: yield* Endpoint.serve(address, call), tokens })
+})
