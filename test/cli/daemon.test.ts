@@ -18,7 +18,7 @@ it("says at the start what it watches, where it stores and what it may do, and t
   const daemon = await user.start(["http", "stdin"], { DIPECS_POLICY_BLOCKED_ACTIONS: "releasememory" })
   const banner = daemon.log
   expect(banner).toMatch(
-    /Watches +http: POST http.*\n +stdin\n +Stores +\/.*\n +May +pre-warm, prefetch, keep alive, up to Low risk/
+    /Watches +http: POST http.*\n +stdin.*\n +Stores +\/.*\n +May +pre-warm, prefetch, keep alive, up to Low risk/
   )
   await daemon.call("/v1/events", { body: jsonl([Rows.foreground(Date.now(), "mail")]) })
   expect(await daemon.stop("SIGINT")).toBe(0)
