@@ -1,5 +1,6 @@
 /** Listening on a Unix socket that only its owner can open. */
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import { once } from "node:events"
 import { existsSync, lstatSync, rmSync } from "node:fs"
@@ -22,9 +23,11 @@ const clear = async (path: string): Promise<void> => {
   const probe = connect(path)
   const isServed = await once(probe, "connect").then(Boolean, () => false)
   probe.destroy()
-  if (isServed) throw new Error("another program is listening on it")
+  if (isServed) throw Object.assign(new Error("another program is listening on it"), { code: "EADDRINUSE" })
   rmSync(path)
 }
+
+export const isTaken = (cause: unknown): boolean => Predicate.hasProperty(cause, "code") && cause.code === "EADDRINUSE"
 
 const bind = async (server: Server, path: string): Promise<void> => {
   const fault = faultOf(path)

@@ -63,6 +63,11 @@ export const error = (code: ErrorCode, message: string, detail?: unknown): Respo
 /** The action that lists a provider's capabilities. */
 export const listAction = "aci.list"
 
+/** The action that gives the holder of a session token a one-time token, for one call of another action. */
+export const tokenAction = "aci.token"
+
+export const TokenParams = Schema.Struct({ action: Schema.Union([CapabilityId, Schema.Literal(listAction)]) })
+
 export const Capability = Schema.Struct({
   id: CapabilityId,
   name: Schema.String.check(Schema.isMaxLength(200)),

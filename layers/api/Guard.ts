@@ -5,7 +5,8 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import { Caller, Forbidden, Guard, NeededScope, Unauthorized } from "../../schema/Api.ts"
 import { Scope } from "../../schema/Daemon.ts"
-import { digestOf, Tokens } from "../store/Tokens.ts"
+import { digestOf } from "../Secrets.ts"
+import { Tokens } from "../store/Tokens.ts"
 
 export const layer = (apiToken: string): Layer.Layer<Guard, never, Tokens> =>
   Layer.effect(

@@ -2,16 +2,15 @@
 import * as Effect from "effect/Effect"
 import * as Toml from "effect/encoding/Toml"
 import * as FileSystem from "effect/FileSystem"
-import * as UserDirectories from "effect/persistence/UserDirectories"
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
-import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { Config } from "../../schema/Config.ts"
 import { cautiously, SettingsError } from "../../src/Settings.ts"
 import * as Keys from "./Keys.ts"
+import { configFolder, dataFolder, located } from "./Places.ts"
 
 export interface Given {
   /** The `--config` flag. */
@@ -39,17 +38,12 @@ const fail = (message: string): Effect.Effect<never, SettingsError> => Effect.fa
 const overlook = ({ message }: SettingsError): Effect.Effect<void> =>
   Effect.logWarning(`${message}. Going on without the settings.`)
 
-const directories = UserDirectories.make()
-
 export const pathOf = (
   flag: string | undefined
 ): Effect.Effect<{ readonly path: string; readonly isNamed: boolean }> => {
   const named = flag ?? (process.env.DIPECS_CONFIG || undefined)
   if (named !== undefined) return Effect.succeed({ path: resolve(named), isNamed: true })
-  return directories.config("dipecs").pipe(
-    Effect.orElseSucceed(() => join(homedir(), ".config/dipecs")),
-    Effect.map((folder) => ({ path: join(folder, "config.toml"), isNamed: false }))
-  )
+  return Effect.map(configFolder, (folder) => ({ path: join(folder, "config.toml"), isNamed: false }))
 }
 
 /** The parser quotes a value that it cannot read, which may be a key. */
@@ -102,9 +96,6 @@ const withValue = (tree: object, name: string, value: unknown): object => {
   const branch = Keys.valueAt(tree, section) ?? {}
   return Predicate.isObject(branch) ? { ...tree, [section]: { ...branch, [Keys.lastPartOf(name)]: value } } : tree
 }
-
-/** A path in the file is taken from the file's folder, so that it means the same wherever a command is run. */
-const located = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()))
 
 const knownNames = [...new Set(Keys.all.flatMap(({ name }) => [name, Keys.sectionOf(name)]))].filter(Boolean)
 
@@ -166,9 +157,7 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
         origins.set(name, "the cautious policy")
     }
     const folderOf = (name: string): string => (origins.get(name) === path ? dirname(path) : ".")
-    const data_dir = config.data_dir
-      ? located(config.data_dir, folderOf("data_dir"))
-      : yield* Effect.orElseSucceed(directories.data("dipecs"), () => join(homedir(), ".local/share/dipecs"))
+    const data_dir = config.data_dir ? located(config.data_dir, folderOf("data_dir")) : yield* dataFolder
     const sources = config.sources.map((source) =>
       source.replace(/^(file:|socket:)(.+)$/is, (_, kind, at) => kind + located(at, folderOf("sources")))
     )

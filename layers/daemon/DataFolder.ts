@@ -5,23 +5,13 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statfsSync,
-  writeFileSync
-} from "node:fs"
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statfsSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Finding from "../Finding.ts"
+import { newSecret, writePrivately } from "../Secrets.ts"
 import { Space } from "../store/Space.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
-import { newSecret } from "../store/Tokens.ts"
 
 /** How the other commands reach a running daemon. */
 const Address = Schema.Struct({ url: Schema.String, pid: Schema.Int, token: Schema.String })
@@ -52,11 +42,6 @@ export class DataFolder {
       try: work,
       catch: (error) => new StoreError({ message: `Cannot use the data folder: ${from(error).message}` })
     })
-  }
-
-  #write(file: string, text: string): void {
-    writeFileSync(`${file}.partial`, text, { mode: 0o600 })
-    renameSync(`${file}.partial`, file)
   }
 
   get hasStore(): boolean {
@@ -125,7 +110,7 @@ export class DataFolder {
 
   announce(address: Address): Effect.Effect<void, StoreError, Scope.Scope> {
     return Effect.acquireRelease(
-      this.#attempt(() => this.#write(this.#address, JSON.stringify(address))),
+      this.#attempt(() => writePrivately(this.#address, JSON.stringify(address))),
       () => Effect.ignore(this.#attempt(() => rmSync(this.#address)))
     )
   }
@@ -135,7 +120,7 @@ export class DataFolder {
     return this.#attempt(() => {
       const kept = existsSync(this.tokenFile) ? readFileSync(this.tokenFile, "utf8").trim() : ""
       const token = kept || newSecret()
-      if (token !== kept) this.#write(this.tokenFile, `${token}\n`)
+      if (token !== kept) writePrivately(this.tokenFile, `${token}\n`)
       return token
     })
   }

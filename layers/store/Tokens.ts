@@ -4,14 +4,9 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { SqlClient } from "effect/sql/SqlClient"
-import { createHash, randomBytes } from "node:crypto"
 import type { Token } from "../../schema/Daemon.ts"
+import { digestOf, newSecret } from "../Secrets.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
-
-export const newSecret = (): string => `dipecs_${randomBytes(32).toString("base64url")}`
-
-/** Secrets are looked up by this, so the time that a lookup takes says nothing of them. */
-export const digestOf = (secret: string): string => createHash("sha256").update(secret).digest("hex")
 
 export class Tokens extends Context.Service<
   Tokens,

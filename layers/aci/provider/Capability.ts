@@ -28,7 +28,7 @@ export interface Spec<A> {
   readonly timeout?: Duration.Input
 }
 
-/** A failure that the caller may read. Of any other, it learns only that there was one. */
+/** The caller reads this, and the message of an effect's own error. Of anything else thrown, it learns only that it was. */
 export class Failure extends Schema.TaggedError<Failure>()("Failure", {
   message: Schema.String,
   detail: Schema.optional(Schema.Unknown)
@@ -118,9 +118,11 @@ export const make = <A = Record<string, never>>(spec: Spec<A>, handler: Handler<
 
   const failed = (cause: Cause.Cause<unknown>): Effect.Effect<Aci.Response> => {
     const error = Cause.squash(cause)
-    return error instanceof Failure
-      ? Effect.succeed(Aci.error("handler_failed", error.message, error.detail))
-      : Effect.as(Effect.logError(`${id} failed`, cause), crashed)
+    if (error instanceof Failure) return Effect.succeed(Aci.error("handler_failed", error.message, error.detail))
+    if (!Cause.hasFails(cause)) return Effect.as(Effect.logError(`${id} failed`, cause), crashed)
+    const message = error instanceof Error ? error.message : typeof error === "string" ? error : ""
+    const detail = Predicate.hasProperty(error, "_tag") ? { kind: error._tag } : undefined
+    return Effect.succeed(Aci.error("handler_failed", message || `${id} failed.`, detail))
   }
 
   return {

@@ -3,9 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
+import { statSync } from "node:fs"
 import * as Net from "node:net"
 import { resolve } from "node:path"
 import * as Aci from "../../../schema/Aci.ts"
@@ -143,6 +145,12 @@ class Link {
   }
 }
 
+/** While a provider is stopped, another user could take a path in a shared folder, and be sent its calls. */
+const strangeness = (path: string): string | undefined => {
+  const owner = Option.getOrUndefined(Option.liftThrowable(() => statSync(path).uid)())
+  return owner && owner !== process.getuid?.() ? "its socket is another user's" : undefined
+}
+
 export const connect: (path: string) => Effect.Effect<Aci.Call, never, Scope.Scope> = Effect.fnUntraced(
   function* (path) {
     const [links, slots] = [new Set<Link>(), Semaphore.makeUnsafe(Wire.maxCallsInFlight)]
@@ -150,7 +158,7 @@ export const connect: (path: string) => Effect.Effect<Aci.Call, never, Scope.Sco
     let newest: Link | undefined
     const open = (): Link | string => {
       if (newest?.takesCalls) return newest
-      const fault = isOpen ? UnixSocket.faultOf(path) : Wire.closed
+      const fault = isOpen ? (UnixSocket.faultOf(path) ?? strangeness(path)) : Wire.closed
       if (fault) return fault
       const link: Link = new Link(path, () => links.delete(link))
       links.add(link)
