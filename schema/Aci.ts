@@ -65,6 +65,10 @@ export const listAction = "aci.list"
 
 /** Of dipecs itself: the end of a call that was answered with `pending`. */
 export const resultAction = "aci.result"
+/** The action that gives the holder of a session token a one-time token, for one call of another action. */
+export const tokenAction = "aci.token"
+
+export const TokenParams = Schema.Struct({ action: Schema.Union([CapabilityId, Schema.Literal(listAction)]) })
 
 export const Capability = Schema.Struct({
   id: CapabilityId,

@@ -27,6 +27,9 @@ const choices = [
   { title: "Deny it", value: false }
 ]
 
+const choose = (message: string): Effect.Effect<boolean | undefined, CommandError, Prompt.Environment> =>
+  Effect.mapError(Prompt.run(Prompt.Select({ message, choices })), () => new CommandError({ message: "It is left waiting." }))
+
 export const approve = Command.make(
   "approve",
   parameters,
@@ -52,7 +55,7 @@ export const approve = Command.make(
       if (!json || given === undefined)
         yield* Console.log(json ? JSON.stringify(approval) : `${Capabilities.ofApproval(approval)}\n`)
       const approved =
-        given ?? (canAsk ? yield* Prompt.run(Prompt.Select({ message: approval.action_id, choices })) : undefined)
+        given ?? (canAsk ? yield* choose(approval.action_id) : undefined)
       if (approved === undefined) return
       const verdict = yield* operate(place, (operations) =>
         operations.review({ params: { id: approval.action_id }, payload: { approved } })
@@ -62,7 +65,7 @@ export const approve = Command.make(
         return yield* new CommandError({ message: `It was allowed, and then failed: ${verdict.failure}.` })
     })
 
-    yield* Effect.catchTag(Effect.forEach(chosen, handle), "QuitError", () => Effect.void)
+    yield* Effect.forEach(chosen, handle)
     if (given === undefined && !canAsk && !json) yield* Console.log("Answer with dipecs approve ID --yes, or --deny.")
   })
 ).pipe(
