@@ -1,5 +1,6 @@
 /** All that `config.toml` can hold: the pipeline's settings and the daemon's. */
 import * as Schema from "effect/Schema"
+import * as AciConfig from "./AciConfig.ts"
 import { between, Secret, section, setting, Settings, whole } from "./Settings.ts"
 
 export const defaultPort = 46_322
@@ -28,6 +29,7 @@ export const Config = Schema.Struct({
     port: setting(whole(1, 65_535), 46_321, "Its port"),
     token: setting(Schema.String, "", "The token that the app shows; if empty, actions on the device local are simulated")
   }),
+  aci: section(AciConfig.fields),
   store: section({
     max_age_days: setting(between(0, 36_500), 90, "Records that were stored longer ago are deleted"),
     max_mb: setting(between(1, 1_000_000), 1024, "Above this size, the oldest records are deleted")

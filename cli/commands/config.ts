@@ -13,14 +13,11 @@ import * as Lazy from "../Lazy.ts"
 
 const show = Effect.fnUntraced(function* ({ json, place }: { json: boolean | undefined; place: Flags.Place }) {
   const { config, origins } = yield* Configuration.load({ file: place.config, flags: { data_dir: place.dataDir } })
-  const entries = Keys.all.map(({ name }) => {
-    const value = Keys.valueAt(config, name)
-    return {
-      key: name,
-      value: Keys.isSecret(name) && value ? "(hidden)" : value,
-      origin: origins.get(name) ?? "default"
-    }
-  })
+  const entries = Keys.all.map(({ name }) => ({
+    key: name,
+    value: Keys.shown(name, Keys.valueAt(config, name)),
+    origin: origins.get(name) ?? "default"
+  }))
   const lines = entries.map((entry) =>
     json ? JSON.stringify(entry) : `${`${entry.key} = ${Starter.toml(entry.value)}`.padEnd(48)}  # ${entry.origin}`
   )

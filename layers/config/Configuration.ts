@@ -9,6 +9,7 @@ import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
+import type { Program } from "../../schema/AciConfig.ts"
 import { Config } from "../../schema/Config.ts"
 import { cautiously, SettingsError } from "../../src/Settings.ts"
 import * as Keys from "./Keys.ts"
@@ -106,6 +107,12 @@ const withValue = (tree: object, name: string, value: unknown): object => {
 /** A path in the file is taken from the file's folder, so that it means the same wherever a command is run. */
 const located = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir()))
 
+const locatedProgram = <P extends Program>(program: P, folder: string): P => ({
+  ...program,
+  command: program.command.includes("/") ? located(program.command, folder) : program.command,
+  cwd: located(program.cwd, folder)
+})
+
 const knownNames = [...new Set(Keys.all.flatMap(({ name }) => [name, Keys.sectionOf(name)]))].filter(Boolean)
 
 const issuesOf = SchemaIssue.makeFormatterStandardSchemaV1({
@@ -176,7 +183,12 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
       ...set,
       paths: set.paths.map((each) => (/^\w+:\/\//.test(each) ? each : located(each, folderOf("file_sets"))))
     }))
-    return { config: { ...config, data_dir, file_sets, sources }, file, origins }
+    const aci = {
+      ...config.aci,
+      mcp_servers: Record.map(config.aci.mcp_servers, (each) => locatedProgram(each, folderOf("aci.mcp_servers"))),
+      commands: Record.map(config.aci.commands, (each) => locatedProgram(each, folderOf("aci.commands")))
+    }
+    return { config: { ...config, aci, data_dir, file_sets, sources }, file, origins }
   })
 
 /** A complaint for each `DIPECS_*` variable that sets nothing. */

@@ -1,4 +1,6 @@
 /** The configuration's keys as a flat table, read off its schema. */
+import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 import { closest, distance } from "fastest-levenshtein"
@@ -37,7 +39,11 @@ const walk = (ast: SchemaAST.AST, path: ReadonlyArray<string>): Array<Key> => {
 
 export const all: ReadonlyArray<Key> = walk(SchemaAST.toType(Config.ast), [])
 
-export const isSecret = (name: string): boolean => /[._](?:token|key)$/.test(name)
+/** A value as it may be shown: without tokens, keys and the values of a program's variables. */
+export const shown = (name: string, value: unknown): unknown => {
+  if (Predicate.isObject(value)) return Record.map(value, (each, key) => shown(`${name}.${key}`, each))
+  return value && /^\w*\.?\w*[._](?:token|key)$|^aci\.(?:mcp_servers|commands)\..+\.env\./.test(name) ? "(hidden)" : value
+}
 
 /** A name's section, or "" at the top. */
 export const sectionOf = (name: string): string => name.slice(0, Math.max(name.indexOf("."), 0))

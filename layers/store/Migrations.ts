@@ -24,6 +24,8 @@ const migrations = {
       day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches INTEGER, hits_1 INTEGER, hits_3 INTEGER, previous_1 INTEGER,
       previous_3 INTEGER, most_used_1 INTEGER, most_used_3 INTEGER, cold INTEGER, covered INTEGER, prewarms INTEGER,
       PRIMARY KEY (day_ms, device_id))`,
+    "CREATE TABLE manifests (path TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    "CREATE TABLE listings (provider TEXT PRIMARY KEY, identity TEXT NOT NULL, body TEXT NOT NULL)",
     "CREATE TABLE spendings (id BIGINT PRIMARY KEY, at_ms BIGINT NOT NULL, tokens BIGINT NOT NULL)",
     // `unused` counts the pre-warms since the app was last opened.
     "CREATE TABLE footprints (app TEXT PRIMARY KEY, at_ms BIGINT NOT NULL, unused INTEGER NOT NULL, body TEXT NOT NULL)",

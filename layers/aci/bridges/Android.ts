@@ -1,0 +1,119 @@
+/** Intents and content queries, over adb. `am` and `content` often exit with 0 when they did nothing, so what they print decides. */
+import * as Effect from "effect/Effect"
+import * as Aci from "../../../schema/Aci.ts"
+import { type Intent, type Query, usedIn, type Value } from "../../../schema/AciConfig.ts"
+import * as Adb from "../../android/Adb.ts"
+import { sh } from "../../android/Adb.ts"
+import { type Bridge, fill, type Values } from "./Bridge.ts"
+
+/** The controller's time limit is the one that counts. */
+const noLimitMs = 3_600_000
+
+const failures: Readonly<Record<Adb.AdbError["reason"], Aci.Response>> = {
+  no_adb: Aci.error("unavailable", "adb is not installed", { sent: false }),
+  unreachable: Aci.error("unavailable", "The phone is gone, offline or does not trust this computer"),
+  timeout: Aci.error("timeout", "The phone did not answer"),
+  too_long: Aci.error("too_large", "The phone's answer is too large")
+}
+
+const answered = (effect: Effect.Effect<Aci.Response, Adb.AdbError>): Effect.Effect<Aci.Response> =>
+  Effect.catch(effect, ({ reason }) => Effect.succeed(failures[reason]))
+
+const refusal = ({ status, stderr, stdout }: Adb.Reply): Aci.Response =>
+  status === Adb.linkDropped && stdout + stderr === ""
+    ? failures.unreachable
+    : Aci.error("handler_failed", "The phone refused it", { status, output: (stdout + stderr).slice(0, 1000) })
+
+const uriOf = (text: string, values: Values): string => fill(text, values, encodeURIComponent)
+
+/** Dots are not encoded, and a path could climb by them. */
+const climbs = (text: string | undefined, values: Values): boolean =>
+  /\/\.\.?(?:[/?#]|$)/.test(uriOf(text ?? "", values))
+
+const climbing = Aci.error("bad_params", "A part of a URI cannot be . or ..")
+
+const option = (flag: string, value: string | undefined): Array<string> => (value === undefined ? [] : [flag, value])
+
+const extraFlags = { string: "--es", integer: "--ei", long: "--el", number: "--ef", boolean: "--ez" }
+
+const typeOf = (value: Value): keyof typeof extraFlags => {
+  if (typeof value !== "number") return typeof value === "string" ? "string" : "boolean"
+  return Number.isInteger(value) ? (value === (value | 0) ? "integer" : "long") : "number"
+}
+
+/** An extra that is one placeholder and nothing else has its parameter's type. */
+const extrasOf = (intent: Intent, values: Values): Array<string> =>
+  Object.entries(intent.extras).flatMap(([key, value]) => {
+    const [name = ""] = usedIn(value, intent)
+    const type = (value === `{${name}}` && intent.params[name]?.type) || typeOf(value)
+    return [extraFlags[type], key, fill(String(value), values)]
+  })
+
+const starts = {
+  activity: { verb: ["start", "-W"], done: /^Status: (?:ok|timeout)$/m },
+  service: { verb: ["start-service"], done: /^Starting service:/m },
+  foreground_service: { verb: ["start-foreground-service"], done: /^Starting service:/m },
+  broadcast: { verb: ["broadcast"], done: /^Broadcast completed: result=(-?\d+)(?:, data="(.*)")?/ms }
+}
+
+export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent, values) {
+  const { action, component, data, kind, serial } = intent
+  if (climbs(data, values)) return climbing
+  const target = [
+    ...option("-a", action),
+    ...option("-n", component),
+    ...option("-p", intent.package),
+    ...option("-d", data && uriOf(data, values))
+  ]
+  // A broadcast completes without a receiver too. One that an app registered while running is in no list.
+  const receivers =
+    kind === "broadcast" ? yield* Adb.output(serial, sh`cmd package query-receivers --brief ${target} || true`) : ""
+  if (component && receivers.startsWith("No receivers found"))
+    return Aci.error("handler_failed", `The phone has no receiver ${component}`)
+
+  const { done, verb } = starts[kind]
+  const reply = yield* Adb.shell(serial, sh`am ${[...verb, ...target, ...extrasOf(intent, values)]}`, noLimitMs)
+  const found = done.exec(reply.stdout)
+  const said = `${kind === "broadcast" ? "" : reply.stdout}\n${reply.stderr}`
+  if (reply.status !== 0 || !found || /^(?:Error|Exception|Security exception)/m.test(said)) return refusal(reply)
+  if (kind !== "broadcast") return Aci.ok({ started: true })
+  const [result, answer = null] = [Number(found[1]), found[2]]
+  return Aci.ok({ result, data: answer, received: result !== 0 || answer !== null || /^\d+ receivers? found/.test(receivers) })
+}, answered)
+
+/** Only what the user wrote, or a number, gets here. The brackets keep a minus sign from making a comment. */
+const sqlOf = (value: Value): string => (typeof value === "string" ? value : `(${Number(value)})`)
+
+/** Nothing in the output is escaped, so a row is cut where the next row's number and the next column's name stand. */
+const rowsOf = (output: string, { columns }: Query, count: number): Array<Record<string, string | null>> => {
+  const rows = []
+  let rest = `\n${output.replace(/\n$/, "")}`
+  const take = (label: string, next: string): string | null => {
+    const end = rest.indexOf(next, label.length)
+    const value = rest.slice(label.length, end < 0 ? undefined : end)
+    rest = rest.slice(label.length + value.length)
+    return value === "NULL" ? null : value
+  }
+  const label = (row: number, column: number): string =>
+    column === columns.length ? label(row + 1, 0) : `${column === 0 ? `\nRow: ${row}` : ","} ${columns[column]}=`
+  for (let row = 0; row < count && rest.startsWith(label(row, 0)); row++)
+    rows.push(Object.fromEntries(columns.map((name, at) => [name, take(label(row, at), label(row, at + 1))])))
+  return rows
+}
+
+export const query: Bridge<Query> = Effect.fnUntraced(function* (declared, values) {
+  const { columns, max_rows, serial, sort, uri, where } = declared
+  if (climbs(uri, values)) return climbing
+  const options = [
+    ...option("--uri", uriOf(uri, values)),
+    ...option("--projection", columns.join(":")),
+    ...option("--where", where && fill(where, values, sqlOf)),
+    ...option("--sort", sort && fill(sort, values, sqlOf))
+  ]
+  const reply = yield* Adb.shell(serial, sh`content query ${options}`, noLimitMs)
+  const rows = rowsOf(reply.stdout, declared, max_rows + 1)
+  const isAnswer = rows.length > 0 || reply.stdout.startsWith("No result found.")
+  if (reply.status !== 0 || !isAnswer || reply.stderr.includes("Error while accessing provider")) return refusal(reply)
+  const result = Aci.ok({ rows: rows.slice(0, max_rows), truncated: rows.length > max_rows })
+  return Buffer.byteLength(JSON.stringify(result)) > Aci.maxMessageBytes ? failures.too_long : result
+}, answered)

@@ -1,0 +1,52 @@
+/** A fixed command. A value goes into one argument, and no shell sees it. */
+import * as Effect from "effect/Effect"
+import { once } from "node:events"
+import type { Readable } from "node:stream"
+import { setTimeout } from "node:timers/promises"
+import * as Aci from "../../../schema/Aci.ts"
+import { type Command, usedIn } from "../../../schema/AciConfig.ts"
+import * as Programs from "../controller/Programs.ts"
+import { unsent } from "../controller/Provider.ts"
+import { type Bridge, fill } from "./Bridge.ts"
+
+/** For each of the two outputs. Both fit in a message even when JSON escapes every byte. */
+const maxBytes = 64 * 1024
+
+/** What a command left running may hold its pipes open. */
+const drainMs = 200
+
+/** Reads on past the bound, so that the command is not held up. */
+const collect = (output: Readable): (() => Buffer) => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  output.on("data", (chunk: Buffer) => {
+    if (size <= maxBytes) chunks.push(chunk)
+    size += chunk.length
+  })
+  return () => Buffer.concat(chunks)
+}
+
+export const run: Bridge<Command> = Effect.fnUntraced(
+  function* (declared, values) {
+    const args = declared.args.map((arg) => fill(arg, values))
+    const [dashed] = declared.args
+      .filter((arg, index) => !arg.startsWith("-") && args[index]?.startsWith("-"))
+      .flatMap((arg) => usedIn(arg, declared).filter((name) => !declared.params[name]?.allow_dash))
+    if (dashed) return Aci.error("bad_params", `params.${dashed}: With a leading dash it would be read as an option.`)
+
+    const child = yield* Programs.start({ ...declared, args })
+    child.stdin.end()
+    const outputs = [collect(child.stdout), collect(child.stderr)]
+    const exited = once(child, "exit").then(() => setTimeout(drainMs, undefined, { ref: false }))
+    yield* Effect.promise(() => Promise.race([once(child, "close"), exited]))
+
+    const [stdout, stderr] = outputs.map((output) => output().toString("utf8", 0, maxBytes))
+    const result = { stdout, stderr, truncated: outputs.some((output) => output().length > maxBytes) }
+    const status = child.exitCode ?? child.signalCode
+    return status === 0
+      ? Aci.ok(result)
+      : Aci.error("handler_failed", `${declared.command} ended with ${status}`, { status, ...result })
+  },
+  Effect.scoped,
+  Effect.catch((why) => Effect.succeed(unsent(why)))
+)

@@ -1,0 +1,46 @@
+/** Checks parameters against a JSON Schema that someone else wrote. Effect's importer refuses `if`, `not` and a `$ref` to the root, which tools have. */
+import { Validator } from "@cfworker/json-schema"
+import { createContext, Script } from "node:vm"
+
+type JsonSchema = Readonly<Record<string, unknown>>
+type Check = (params: unknown) => string | undefined
+
+const limitMs = 100
+
+/** Only these keywords can take more than linear time. */
+const costly = /"(?:pattern|patternProperties|uniqueItems|\$ref|\$\w+Ref)":/
+
+const [script, context] = [new Script("work()"), createContext({})]
+
+/** No sandbox: a script's time limit is the one thing that stops a regular expression. It costs a thread's start. */
+const bounded = <A>(work: () => A): A => script.runInContext(Object.assign(context, { work }), { timeout: limitMs })
+
+const compile = (schema: JsonSchema): Check => {
+  const validator = new Validator(schema, { formatAssertions: false })
+  const check: Check = (params) => {
+    const { errors, valid } = validator.validate(params)
+    if (valid) return undefined
+    // The errors of enclosing schemas only say that a part of them failed.
+    const causes = errors.filter(({ keyword }) => !/^(?:properties|items|prefixItems|allOf|\$ref|false)$/.test(keyword))
+    return (causes.length > 0 ? causes : errors)
+      .slice(0, 3)
+      .map(({ error, instanceLocation }) => `params${instanceLocation.slice(1).replaceAll("/", ".")}: ${error}`)
+      .join(" ")
+      .slice(0, 1000)
+  }
+  return costly.test(JSON.stringify(schema)) ? (params) => bounded(() => check(params)) : check
+}
+
+const checks = new WeakMap<JsonSchema, Check>()
+
+export const fault = (schema: JsonSchema, params: unknown): string | undefined => {
+  try {
+    const check = checks.get(schema) ?? compile(schema)
+    checks.set(schema, check)
+    return check(params ?? {})
+  } catch (error) {
+    // A pattern in another language's dialect is left for its provider to check.
+    if (error instanceof SyntaxError) return undefined
+    return `The parameters could not be checked against the capability's schema: ${String(Object(error).message).slice(0, 200)}`
+  }
+}

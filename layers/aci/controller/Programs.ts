@@ -1,0 +1,58 @@
+/** How the controller starts other programs: with fixed arguments, no shell, and none of the daemon's secrets. */
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
+import { once } from "node:events"
+import type { Program } from "../../../schema/AciConfig.ts"
+import { attempt } from "../../host/Proc.ts"
+
+export const environment = (own: Program["env"]): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(?:DIPECS|OTEL)_/.test(name))),
+  ...own
+})
+
+const startsPerMinute = 5
+
+/** Counts a start, unless there have been too many. */
+export const allowance = (): (() => boolean) => {
+  let starts: Array<number> = []
+  return () => {
+    starts = starts.filter((ms) => performance.now() - ms < 60_000)
+    return starts.length < startsPerMinute && starts.push(performance.now()) > 0
+  }
+}
+
+export const tooOften = `it was started ${startsPerMinute} times in the last minute`
+
+/** Node's own message could quote an argument. */
+export const cannotStart = (command: string, error: unknown): string =>
+  `${command} could not be started (${Object(error).code})`
+
+const graceMs = 500
+
+/** Starts a program in a process group of its own, which ends with the scope. */
+export const start = ({
+  args,
+  command,
+  cwd,
+  env
+}: Program): Effect.Effect<ChildProcessWithoutNullStreams, string, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.tryPromise({
+      try: async () => {
+        const child = spawn(command, args, { cwd, env: environment(env), detached: true })
+        await once(child, "spawn")
+        child.stdin.on("error", () => {})
+        return child
+      },
+      catch: (error) => cannotStart(command, error)
+    }),
+    (child) =>
+      Effect.promise(async () => {
+        const signal = (name: string): unknown => attempt(() => process.kill(-Number(child.pid), name))
+        if (child.exitCode === null && child.signalCode === null && signal("SIGTERM"))
+          await once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {})
+        signal("SIGKILL")
+        for (const pipe of child.stdio) pipe?.destroy()
+      })
+  )

@@ -1,0 +1,27 @@
+/** The shape that every kind of provider has for the controller. */
+import type * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import type * as Scope from "effect/Scope"
+import * as Aci from "../../../schema/Aci.ts"
+
+export interface Link {
+  /** Its data is an array of capabilities, as yet unchecked. */
+  readonly list: (mayWake: boolean) => Effect.Effect<Aci.Response>
+  /** The controller interrupts it at the time limit. */
+  readonly call: (action: string, params: unknown) => Effect.Effect<Aci.Response>
+}
+
+export interface Provider extends Pick<Aci.ProviderStatus, "name" | "kind" | "permissions"> {
+  /** When this changes, the provider is closed and opened again. */
+  readonly identity: string
+  /** Its capabilities, if they are known without asking. */
+  readonly fixed?: ReadonlyArray<Aci.Capability>
+  /** `changed` is for one that says by itself when it should be asked again. */
+  readonly open: (changed: () => void) => Effect.Effect<Link, never, Scope.Scope>
+}
+
+export const unsent = (message: string): Aci.Response => Aci.error("unavailable", message, { sent: false })
+
+/** Only such a request may be repeated. */
+export const isUnsent = ({ error }: Aci.Response): boolean =>
+  error?.code === "unavailable" && Predicate.hasProperty(error.detail, "sent") && error.detail.sent === false
