@@ -56,7 +56,7 @@ const starts = {
   broadcast: { verb: ["broadcast"], done: /^Broadcast completed: result=(-?\d+)(?:, data="(.*)")?/ms }
 }
 
-export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent, values) {
+export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent: Intent, values: Values) {
   const { action, component, data, kind, serial } = intent
   if (climbs(data, values)) return climbing
   const target = [
@@ -78,7 +78,11 @@ export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent, values)
   if (reply.status !== 0 || !found || /^(?:Error|Exception|Security exception)/m.test(said)) return refusal(reply)
   if (kind !== "broadcast") return Aci.ok({ started: true })
   const [result, answer = null] = [Number(found[1]), found[2]]
-  return Aci.ok({ result, data: answer, received: result !== 0 || answer !== null || /^\d+ receivers? found/.test(receivers) })
+  return Aci.ok({
+    result,
+    data: answer,
+    received: result !== 0 || answer !== null || /^\d+ receivers? found/.test(receivers)
+  })
 }, answered)
 
 /** Only what the user wrote, or a number, gets here. The brackets keep a minus sign from making a comment. */
@@ -101,7 +105,7 @@ const rowsOf = (output: string, { columns }: Query, count: number): Array<Record
   return rows
 }
 
-export const query: Bridge<Query> = Effect.fnUntraced(function* (declared, values) {
+export const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, values: Values) {
   const { columns, max_rows, serial, sort, uri, where } = declared
   if (climbs(uri, values)) return climbing
   const options = [

@@ -4,7 +4,7 @@ import * as Record from "effect/Record"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Declared, type Param, placeholder, type Value } from "../../../schema/AciConfig.ts"
 import * as Params from "../controller/Params.ts"
-import type { Provider } from "../controller/Provider.ts"
+import { fixed, type Provider } from "../controller/Provider.ts"
 
 /** Of every parameter, checked. */
 export type Values = Readonly<Record<string, Value>>
@@ -27,14 +27,16 @@ const isWritable = (value: Value): boolean =>
 
 export const provider = <D extends Declared>(id: string, declared: D, bridge: Bridge<D>): Provider => {
   const { description, params, risk } = declared
-  const defaults = Object.entries(params).flatMap(([name, param]) => ("default" in param ? [[name, param.default]] : []))
+  const defaults = Object.entries(params).flatMap(([name, param]) =>
+    "default" in param ? [[name, param.default]] : []
+  )
   const params_schema = {
     type: "object",
     properties: Record.map(params, schemaOf),
     required: Object.keys(params).filter((name) => params[name]?.default === undefined),
     additionalProperties: false
   }
-  const fixed = [{ id, name: id, description, params_schema, risk, permissions: [] }]
+  const capability = { id, name: id, description, params_schema, risk, permissions: [] }
 
   const call = (_: string, given: unknown): Effect.Effect<Aci.Response> => {
     const values: Values = { ...Object.fromEntries(defaults), ...Object(given) }
@@ -45,12 +47,5 @@ export const provider = <D extends Declared>(id: string, declared: D, bridge: Br
     return fault ? Effect.succeed(Aci.error("bad_params", fault)) : bridge(declared, values)
   }
 
-  return {
-    name: id,
-    kind: "bridge",
-    permissions: [],
-    identity: JSON.stringify(declared),
-    fixed,
-    open: () => Effect.succeed({ list: () => Effect.succeed(Aci.ok(fixed)), call })
-  }
+  return { ...fixed(id, "bridge", [capability], call), identity: JSON.stringify(declared) }
 }

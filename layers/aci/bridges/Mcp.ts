@@ -52,7 +52,11 @@ const capabilityOf = ([id, { description, inputSchema, name, title }]: readonly 
   permissions: []
 })
 
-const ask = (peer: JsonRpc.Peer, method: string, params: object): Effect.Effect<Record<string, unknown>, Aci.Response> =>
+const ask = (
+  peer: JsonRpc.Peer,
+  method: string,
+  params: object
+): Effect.Effect<Record<string, unknown>, Aci.Response> =>
   Effect.flatMap(peer.request(method, params), (response) =>
     response.error ? Effect.fail(response) : Effect.succeed(Object(response.data))
   )
@@ -69,7 +73,12 @@ export const open: (name: string, program: Program, changed: () => void) => Effe
       let cursor: unknown
       for (let page = 0; page === 0 || (cursor && page < maxPages); page++) {
         const result = yield* ask(peer, "tools/list", cursor ? { cursor } : {})
-        found.push(...[result.tools].flat().filter(isTool).slice(0, 1024 - found.length))
+        found.push(
+          ...[result.tools]
+            .flat()
+            .filter(isTool)
+            .slice(0, 1024 - found.length)
+        )
         cursor = result.nextCursor
       }
       tools = byId(name, found)
@@ -92,7 +101,9 @@ export const open: (name: string, program: Program, changed: () => void) => Effe
       if (!mayStart()) return Effect.fail(unsent(`The MCP server keeps ending: ${Programs.tooOften}`))
       const ready = (session = Deferred.makeUnsafe())
       return begin.pipe(
-        Effect.flatMap((peer) => Effect.andThen(Deferred.succeed(ready, peer), Effect.andThen(Effect.sync(changed), peer.ended))),
+        Effect.flatMap((peer) =>
+          Effect.andThen(Deferred.succeed(ready, peer), Effect.andThen(Effect.sync(changed), peer.ended))
+        ),
         Effect.catch((response) => Deferred.fail(ready, response)),
         Effect.ensuring(
           Effect.suspend(() => {
@@ -110,7 +121,10 @@ export const open: (name: string, program: Program, changed: () => void) => Effe
       const peer = yield* connected
       const tool = tools.get(action)
       if (!tool) return Aci.error("unknown_action", `${name} no longer has ${action}`)
-      const { content, isError, structuredContent } = yield* ask(peer, "tools/call", { name: tool.name, arguments: params })
+      const { content, isError, structuredContent } = yield* ask(peer, "tools/call", {
+        name: tool.name,
+        arguments: params
+      })
       const result = structuredContent === undefined ? { content } : { content, structuredContent }
       return isError ? Aci.error("handler_failed", "The tool reported an error", result) : Aci.ok(result)
     })

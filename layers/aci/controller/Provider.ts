@@ -1,5 +1,5 @@
 /** The shape that every kind of provider has for the controller. */
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import * as Aci from "../../../schema/Aci.ts"
@@ -19,6 +19,20 @@ export interface Provider extends Pick<Aci.ProviderStatus, "name" | "kind" | "pe
   /** `changed` is for one that says by itself when it should be asked again. */
   readonly open: (changed: () => void) => Effect.Effect<Link, never, Scope.Scope>
 }
+
+export const fixed = (
+  name: string,
+  kind: Provider["kind"],
+  capabilities: ReadonlyArray<Aci.Capability>,
+  call: Link["call"]
+): Provider => ({
+  name,
+  kind,
+  permissions: [...new Set(capabilities.flatMap(({ permissions }) => permissions))],
+  identity: JSON.stringify(capabilities),
+  fixed: capabilities,
+  open: () => Effect.succeed({ list: () => Effect.succeed(Aci.ok(capabilities)), call })
+})
 
 export const unsent = (message: string): Aci.Response => Aci.error("unavailable", message, { sent: false })
 
