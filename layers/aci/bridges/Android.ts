@@ -30,7 +30,7 @@ const uriOf = (text: string, values: Values): string => fill(text, values, encod
 const climbs = (text: string | undefined, values: Values): boolean =>
   /\/\.\.?(?:[/?#]|$)/.test(uriOf(text ?? "", values))
 
-const climbing = Aci.error("bad_params", "A part of a URI cannot be . or ..")
+const climbing = Aci.error("bad_params", "A part of a URI cannot be empty, . or ..")
 
 const option = (flag: string, value: string | undefined): Array<string> => (value === undefined ? [] : [flag, value])
 
@@ -107,7 +107,8 @@ const rowsOf = (output: string, { columns }: Query, count: number): Array<Record
 
 export const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, values: Values) {
   const { columns, max_rows, serial, sort, uri, where } = declared
-  if (climbs(uri, values)) return climbing
+  // Android drops an empty part, and would list all that is above it.
+  if (climbs(uri, values) || usedIn(uri, declared).some((name) => values[name] === "")) return climbing
   const options = [
     ...option("--uri", uriOf(uri, values)),
     ...option("--projection", columns.join(":")),

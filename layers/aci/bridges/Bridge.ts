@@ -1,6 +1,7 @@
 /** A capability that the configuration declares. Each is a provider of its own, so that one's failures cost no other. */
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
+import * as Struct from "effect/Struct"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Declared, type Param, placeholder, type Value } from "../../../schema/AciConfig.ts"
 import * as Params from "../controller/Params.ts"
@@ -15,10 +16,10 @@ export type Bridge<D> = (declared: D, values: Values) => Effect.Effect<Aci.Respo
 export const fill = (text: string, values: Values, write: (value: Value) => string = String): string =>
   text.replace(placeholder, (whole, name) => (Object.hasOwn(values, name) ? write(values[name] ?? "") : whole))
 
-const schemaOf = ({ allow_dash: _, type, ...rest }: Param): object => ({
+const schemaOf = ({ type, ...rest }: Param): object => ({
   type: type === "long" ? "integer" : type,
   ...(type === "string" && { maxLength: 4096 }),
-  ...rest
+  ...Struct.omit(rest, ["allow_dash"])
 })
 
 /** An argument cannot hold a NUL or half a character, and a larger number is written with an exponent. */

@@ -117,22 +117,31 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
       yield* Effect.sleep(listMs.gap)
     }).pipe(Effect.forever, Effect.forkScoped)
 
+    const limited: Member["invoke"] = (id, params) =>
+      within(config().aci.timeout_secs * 1000, () => link.call(id, params ?? {}))
+
     const call = (id: string, params: unknown): Effect.Effect<Aci.Response> =>
-      Effect.map(
-        within(config().aci.timeout_secs * 1000, () => link.call(id, params ?? {})),
-        (answer) => {
-          // Only the policy can say that a call waits for a person.
-          const isPosing = answer.code === Aci.statuses.pending || answer.error?.code === "pending"
-          const response =
-            isPosing && provider.kind === "manifest"
-              ? Aci.error("bad_response", "The provider gave no result.")
-              : answer
-          const was = health.state
-          observe(response)
-          const isBack = was === "stopped" && health.state === "ready"
-          if (!provider.fixed && (isBack || response.code === Aci.statuses.unknown_action)) wanted.openUnsafe()
-          return response
-        }
+      Effect.map(limited(id, params), (answer) => {
+        // Only the policy can say that a call waits for a person.
+        const isPosing = answer.code === Aci.statuses.pending || answer.error?.code === "pending"
+        const response = isPosing ? Aci.error("bad_response", "The provider gave no result.") : answer
+        const was = health.state
+        observe(response)
+        const isBack = was === "stopped" && health.state === "ready"
+        if (!provider.fixed && (isBack || response.code === Aci.statuses.unknown_action)) wanted.openUnsafe()
+        return response
+      })
+
+    const isolated: Member["invoke"] = (id, params) =>
+      Effect.acquireUseRelease(
+        Effect.sync(() => ++inFlight),
+        (count) =>
+          count > config().aci.calls_in_flight
+            ? Effect.succeed(Aci.error("busy", `${provider.name} has too many calls in flight.`))
+            : Effect.catch(breaker.execute(call(id, params), { key: provider.name, classify }), () =>
+                Effect.succeed(unsent(`${provider.name} keeps failing, and is left alone for a while.`))
+              ),
+        () => Effect.sync(() => inFlight--)
       )
 
     return {
@@ -145,16 +154,7 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
         wanted.openUnsafe()
         return isSlow || performance.now() - askedMs > listMs.slow ? Effect.void : Deferred.await(done)
       }),
-      invoke: (id, params) =>
-        Effect.acquireUseRelease(
-          Effect.sync(() => ++inFlight),
-          (count) =>
-            count > config().aci.calls_in_flight
-              ? Effect.succeed(Aci.error("busy", `${provider.name} has too many calls in flight.`))
-              : Effect.catch(breaker.execute(call(id, params), { key: provider.name, classify }), () =>
-                  Effect.succeed(unsent(`${provider.name} keeps failing, and is left alone for a while.`))
-                ),
-          () => Effect.sync(() => inFlight--)
-        )
+      // What dipecs itself answers may be another provider's failure, passed on.
+      invoke: provider.kind === "builtin" ? limited : isolated
     }
   })

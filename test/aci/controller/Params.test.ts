@@ -1,0 +1,18 @@
+import { expect, it } from "vitest"
+import { fault } from "../../../layers/aci/controller/Params.ts"
+
+const object = (properties, more) => ({ type: "object", properties, ...more })
+
+it.each([
+  [object({ on: { type: "boolean" } }), { on: 1 }, /^params.on: .*boolean/],
+  [object({}, { required: ["on"] }), undefined, /required property "on"/],
+  [object({}, { additionalProperties: false }), { confirmed: true }, /confirmed/],
+  [object({ next: { $ref: "#" }, n: { maximum: 3 } }), { next: { n: 4 } }, /^params.next.n: /],
+  [object({ a: { pattern: "^x$" } }, { $schema: "http://json-schema.org/draft-07/schema#" }), { a: "y" }, /pattern/],
+  [object({ a: { pattern: "^(a+)+$" } }), { a: `${"a".repeat(64)}!` }, /could not be checked/],
+  [{ $ref: "#" }, {}, /could not be checked/]
+])("names what is wrong by %j", (schema, params, words) => expect(fault(schema, params)).toMatch(words))
+
+it("leaves a pattern of another dialect to the provider", () => {
+  expect(fault(object({ a: { pattern: "(?P<name>x)" } }), { a: "x" })).toBeUndefined()
+})
