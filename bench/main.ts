@@ -1,4 +1,5 @@
 // npm run bench [-- WORD…], where the words pick parts.
+import * as Aci from "./Aci.ts"
 import * as Android from "./Android.ts"
 import * as Batch from "./Batch.ts"
 import * as Endurance from "./daemon/Endurance.ts"
@@ -16,6 +17,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   idle: Endurance.idle,
   desktop: Endurance.idleOnDesktop,
   launch: Launch.measure,
+  aci: Aci.measure,
   endurance: Endurance.long
 }
 
