@@ -8,7 +8,7 @@ type Check = (params: unknown) => string | undefined
 const limitMs = 100
 
 /** Only these keywords can take more than linear time. */
-const costly = /"(?:pattern|patternProperties|uniqueItems|\$ref|\$\w+Ref)":/
+const costly = /"(?:format|pattern|patternProperties|uniqueItems|\$ref|\$\w+Ref)":/
 
 const [script, context] = [new Script("work()"), createContext({})]
 
@@ -16,7 +16,8 @@ const [script, context] = [new Script("work()"), createContext({})]
 const bounded = <A>(work: () => A): A => script.runInContext(Object.assign(context, { work }), { timeout: limitMs })
 
 const compile = (schema: JsonSchema): Check => {
-  const validator = new Validator(schema, { formatAssertions: false })
+  // It writes into the schema that it is given.
+  const validator = new Validator(structuredClone(schema), "2020-12")
   const check: Check = (params) => {
     const { errors, valid } = validator.validate(params)
     if (valid) return undefined

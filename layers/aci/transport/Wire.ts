@@ -65,7 +65,12 @@ export const responseOf = (message: unknown): Aci.Response => {
   if (!isShallow(message) || !isResponse(message)) return garbled
   const { code, data, error } = message
   if (error === undefined) return code === 200 ? Aci.ok(data) : garbled
-  return code === 200 ? garbled : { code, error }
+  if (code === 200) return garbled
+  // A provider may pass on another's answer, but this request did arrive.
+  return {
+    code,
+    error: error.code === "unavailable" ? { ...error, detail: { ...Object(error.detail), sent: true } } : error
+  }
 }
 
 export const crashed = Aci.error("handler_failed", "The provider failed unexpectedly. Its log says why.")

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process"
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, onTestFinished, vi } from "vitest"
-import { scratch, until } from "../../processes.ts"
+import { root, scratch, until } from "../../processes.ts"
 import { capability, controller, isAlive, provider } from "./support.ts"
 
 const granted = async (aci, capabilities = ["main.lamp.on"], manifest) => {
@@ -139,6 +139,31 @@ it("reads a new token after a 401, and lets no provider claim that a call awaits
   expect(await call()).toMatchObject({ code: 200 })
   expect(lamp.calls()).toHaveLength(2)
   expect(await call({ pose: true })).toMatchObject({ code: 502 })
+})
+
+it("does not repeat a call whose provider passes on that a request of its own did not leave", async () => {
+  const { call, lamp } = await granted()
+  expect(await call({ relay: true })).toMatchObject({ code: 503 })
+  expect(lamp.calls()).toHaveLength(1)
+})
+
+it("wakes a provider of the library that comes back on another port", async () => {
+  const c = await controller()
+  const program = `import { Capability, Provider } from "dipecs/aci"
+    const pid = Capability.make({ id: "main.own.pid", description: "" }, () => process.pid)
+    const wake = [process.execPath, ...process.execArgv]
+    await Provider.start({ name: "own", capabilities: [pid], endpoint: "http://127.0.0.1:0", wake })`
+  const script = program.replace("dipecs/aci", join(root, "dist/layers/aci.js"))
+  const env = { ...process.env, DIPECS_DATA_DIR: c.data_dir }
+  const first = spawn(process.execPath, ["--input-type=module", "-e", script], { env, stdio: "ignore" })
+  onTestFinished(() => void first.kill())
+  await until(() => c.status("own"))
+  expect(await c.grant("own")).toMatchObject({ state: "ready" })
+  first.kill("SIGKILL")
+  await until(async () => (await c.refresh(), c.status("own").state === "stopped"))
+  const { code, data } = await c.invoke("main.own.pid", {})
+  expect(code).toBe(200)
+  process.kill(data, "SIGKILL")
 })
 
 it("bounds a slow provider, breaks off from it, and comes back to it", async () => {

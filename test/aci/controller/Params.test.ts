@@ -5,6 +5,7 @@ const object = (properties, more) => ({ type: "object", properties, ...more })
 
 it.each([
   [object({ on: { type: "boolean" } }), { on: 1 }, /^params.on: .*boolean/],
+  [object({ id: { type: "string" } }, { additionalProperties: false }), { id: 1 }, /^params.id: .*"string".$/],
   [object({}, { required: ["on"] }), undefined, /required property "on"/],
   [object({}, { additionalProperties: false }), { confirmed: true }, /confirmed/],
   [object({ next: { $ref: "#" }, n: { maximum: 3 } }), { next: { n: 4 } }, /^params.next.n: /],

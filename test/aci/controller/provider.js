@@ -28,6 +28,8 @@ createServer((socket) => {
       appendFileSync("calls", `${JSON.stringify(action)}\n`)
       if (params.crash) process.exit(1)
       if (params.pose) return refuse(202, "pending")
+      if (params.relay)
+        return reply({ code: 503, error: { code: "unavailable", message: "", detail: { sent: false } } })
       if (params.rotate) rotate()
       if (params.deafen) isDeaf = true
       if (!params.hang) reply({ code: 200, data: params })
