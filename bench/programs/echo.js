@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 
 const [kind, folder, role] = process.argv.slice(2)
-const server = [import.meta.filename, kind, folder, "serve"]
+const server = [...process.execArgv, import.meta.filename, kind, folder, "serve"]
 const params = { text: "The quick brown fox jumps over the lazy dog" }
 
 const check = (text) => {

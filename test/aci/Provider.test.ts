@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
-import { join } from "node:path"
+import { cpSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { expect, it, onTestFinished } from "vitest"
 import { environment } from "../../bench/DaemonProcess.ts"
@@ -57,10 +57,10 @@ it("runs the example from a deep data folder, and again by its manifest after it
   const home = scratch()
   const data = join(home, "deep".repeat(30))
   const env = environment(home, { DIPECS_DATA_DIR: data })
-  mkdirSync(env.XDG_RUNTIME_DIR)
   const manifest = join(data, "aci/light.json")
   const child = await launch([process.execPath, "examples/light.js"], { cwd: root, env })
-  const ask = await byManifest(manifest)
+  const [ask, sockets] = [await byManifest(manifest), dirname(read(manifest).endpoint.slice(5))]
+  onTestFinished(() => rmSync(sockets, { recursive: true }))
   const { data: result } = await ask("main.light.toggle", { on: true })
   expect((await ask("sub.light.state")).data.on).toBe(true)
   await ask((await ask("aci.list")).data[0].undo, result)
@@ -90,7 +90,7 @@ it("runs the provider of the documentation, in the default data folder", async (
 it("calls a shared library, and answers other calls meanwhile", async () => {
   const [pow, usleep] = [
     Native.fn("libm.so.6", "double pow(double, double)"),
-    Native.fn("libc.so.6", "int usleep(unsigned)")
+    Native.fn("libc.so.6", "int usleep(unsigned int)")
   ]
   const ask = await inProcess(
     offer("main.square", ({ x }) => pow(x, 2), { params: Schema.Struct({ x: Schema.Finite }) }),

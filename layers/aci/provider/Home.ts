@@ -1,7 +1,7 @@
 /** A provider's files: its manifest, and a folder beside it for its tokens and sockets. */
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { existsSync, lstatSync, mkdirSync } from "node:fs"
+import { lstatSync, mkdirSync } from "node:fs"
 import { createServer } from "node:net"
 import { dirname, join, resolve } from "node:path"
 import * as Places from "../../config/Places.ts"
@@ -22,13 +22,11 @@ const makePrivate = (folder: string): string => {
   throw new Error(`${folder} must be a folder that only you can open`)
 }
 
-/** A data folder may be too deep for a socket's path. */
-const socketsOf = (folder: string): string => {
-  const name = `dipecs-${digestOf(folder).slice(0, 24)}`
-  const elsewhere = [process.env.XDG_RUNTIME_DIR ?? ""].filter(existsSync).map((parent) => join(parent, name))
-  const fits = (each: string): boolean => Buffer.byteLength(join(each, "sock")) <= UnixSocket.maxPathBytes
-  return [folder, ...elsewhere].find(fits) ?? join("/tmp", name)
-}
+/** A data folder may be too deep for a socket's path. No variable decides, so every instance finds the same lock. */
+const socketsOf = (folder: string): string =>
+  Buffer.byteLength(join(folder, "sock")) <= UnixSocket.maxPathBytes
+    ? folder
+    : `/tmp/dipecs-${digestOf(folder).slice(0, 24)}`
 
 const defaultManifest = (name: string): Effect.Effect<string> =>
   Effect.map(Places.dataFolder, (data) =>
