@@ -30,7 +30,7 @@ const uriOf = (text: string, values: Values): string => fill(text, values, encod
 const climbs = (text: string | undefined, values: Values): boolean =>
   /\/\.\.?(?:[/?#]|$)/.test(uriOf(text ?? "", values))
 
-const climbing = Aci.error("bad_params", "A part of a URI cannot be . or ..")
+const climbing = Aci.error("bad_params", "A part of a URI cannot be empty, . or ..")
 
 const option = (flag: string, value: string | undefined): Array<string> => (value === undefined ? [] : [flag, value])
 
@@ -56,7 +56,7 @@ const starts = {
   broadcast: { verb: ["broadcast"], done: /^Broadcast completed: result=(-?\d+)(?:, data="(.*)")?/ms }
 }
 
-export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent, values) {
+export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent: Intent, values: Values) {
   const { action, component, data, kind, serial } = intent
   if (climbs(data, values)) return climbing
   const target = [
@@ -78,7 +78,11 @@ export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent, values)
   if (reply.status !== 0 || !found || /^(?:Error|Exception|Security exception)/m.test(said)) return refusal(reply)
   if (kind !== "broadcast") return Aci.ok({ started: true })
   const [result, answer = null] = [Number(found[1]), found[2]]
-  return Aci.ok({ result, data: answer, received: result !== 0 || answer !== null || /^\d+ receivers? found/.test(receivers) })
+  return Aci.ok({
+    result,
+    data: answer,
+    received: result !== 0 || answer !== null || /^\d+ receivers? found/.test(receivers)
+  })
 }, answered)
 
 /** Only what the user wrote, or a number, gets here. The brackets keep a minus sign from making a comment. */
@@ -101,9 +105,10 @@ const rowsOf = (output: string, { columns }: Query, count: number): Array<Record
   return rows
 }
 
-export const query: Bridge<Query> = Effect.fnUntraced(function* (declared, values) {
+export const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, values: Values) {
   const { columns, max_rows, serial, sort, uri, where } = declared
-  if (climbs(uri, values)) return climbing
+  // Android drops an empty part, and would list all that is above it.
+  if (climbs(uri, values) || usedIn(uri, declared).some((name) => values[name] === "")) return climbing
   const options = [
     ...option("--uri", uriOf(uri, values)),
     ...option("--projection", columns.join(":")),

@@ -1,10 +1,11 @@
 /** A capability that the configuration declares. Each is a provider of its own, so that one's failures cost no other. */
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
+import * as Struct from "effect/Struct"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Declared, type Param, placeholder, type Value } from "../../../schema/AciConfig.ts"
 import * as Params from "../controller/Params.ts"
-import type { Provider } from "../controller/Provider.ts"
+import { fixed, type Provider } from "../controller/Provider.ts"
 
 /** Of every parameter, checked. */
 export type Values = Readonly<Record<string, Value>>
@@ -15,10 +16,10 @@ export type Bridge<D> = (declared: D, values: Values) => Effect.Effect<Aci.Respo
 export const fill = (text: string, values: Values, write: (value: Value) => string = String): string =>
   text.replace(placeholder, (whole, name) => (Object.hasOwn(values, name) ? write(values[name] ?? "") : whole))
 
-const schemaOf = ({ allow_dash: _, type, ...rest }: Param): object => ({
+const schemaOf = ({ type, ...rest }: Param): object => ({
   type: type === "long" ? "integer" : type,
   ...(type === "string" && { maxLength: 4096 }),
-  ...rest
+  ...Struct.omit(rest, ["allow_dash"])
 })
 
 /** An argument cannot hold a NUL or half a character, and a larger number is written with an exponent. */
@@ -27,14 +28,16 @@ const isWritable = (value: Value): boolean =>
 
 export const provider = <D extends Declared>(id: string, declared: D, bridge: Bridge<D>): Provider => {
   const { description, params, risk } = declared
-  const defaults = Object.entries(params).flatMap(([name, param]) => ("default" in param ? [[name, param.default]] : []))
+  const defaults = Object.entries(params).flatMap(([name, param]) =>
+    "default" in param ? [[name, param.default]] : []
+  )
   const params_schema = {
     type: "object",
     properties: Record.map(params, schemaOf),
     required: Object.keys(params).filter((name) => params[name]?.default === undefined),
     additionalProperties: false
   }
-  const fixed = [{ id, name: id, description, params_schema, risk, permissions: [] }]
+  const capability = { id, name: id, description, params_schema, risk, permissions: [] }
 
   const call = (_: string, given: unknown): Effect.Effect<Aci.Response> => {
     const values: Values = { ...Object.fromEntries(defaults), ...Object(given) }
@@ -45,12 +48,5 @@ export const provider = <D extends Declared>(id: string, declared: D, bridge: Br
     return fault ? Effect.succeed(Aci.error("bad_params", fault)) : bridge(declared, values)
   }
 
-  return {
-    name: id,
-    kind: "bridge",
-    permissions: [],
-    identity: JSON.stringify(declared),
-    fixed,
-    open: () => Effect.succeed({ list: () => Effect.succeed(Aci.ok(fixed)), call })
-  }
+  return { ...fixed(id, "bridge", [capability], call), identity: JSON.stringify(declared) }
 }
