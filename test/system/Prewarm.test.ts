@@ -5,7 +5,7 @@ import { expect, it, onTestFinished } from "vitest"
 import { Desktop } from "../../bench/Desktops.ts"
 import { sqlIn, until } from "../processes.ts"
 
-const eager = { DIPECS_FORECAST_COLD_AFTER_MINS: "0.01", DIPECS_POLICY_COOLDOWN_MINS: "0" }
+const eager = { DIPECS_FORECAST_COLD_AFTER_MINS: "0", DIPECS_POLICY_COOLDOWN_MINS: "0" }
 
 it.each([
   ["openbox", "/usr/bin/xterm", ["-class", "Mail", "-e", "cat"]],
@@ -24,21 +24,26 @@ it.each([
   expect(daemon.log).toMatch(/focus: from .*It acts on this machine/s)
   const actions = []
   await daemon.listen((decision) => actions.push(...decision.actions))
-  await dipecs("pause")
   const [browser, editor] = [await desktop.open("Browser"), await desktop.open("Editor")]
-  const mail = await desktop.launch("Mail", program, args)
-  await until(() => sqlIn(daemon, "SELECT 1 FROM footprints WHERE app = 'org.example.Mail'").length)
-  for (let round = 0; round < 4; round++) for (const window of [browser, editor, mail]) await window.focus()
-  await mail.close()
-  await until(
-    async () => (await desktop.run("sh", "-c", 'sync "$0"; vmtouch -e "$0"', program), (await residentPages()) === 0)
-  )
-
-  await dipecs("resume")
   const prewarmed = ({ action_type, state, target }) =>
     `${action_type} ${target} ${state}` === "PreWarmProcess pkg:org.example.Mail Completed"
-  // Again and again, because a busy disk puts it off.
-  const action = await until(async () => (await browser.focus(), await editor.focus(), actions.find(prewarmed)), 90_000)
+
+  const lesson = async () => {
+    await dipecs("pause")
+    const mail = await desktop.launch("Mail", program, args)
+    await until(() => sqlIn(daemon, "SELECT 1 FROM footprints WHERE app = 'org.example.Mail'").length)
+    for (let round = 0; round < 4; round++) for (const window of [browser, editor, mail]) await window.focus()
+    await browser.focus()
+    await mail.close()
+    await until(
+      async () => (await desktop.run("sh", "-c", 'sync "$0"; vmtouch -e "$0"', program), (await residentPages()) === 0)
+    )
+    await dipecs("resume")
+    await editor.focus()
+    return until(() => actions.find(prewarmed), 3000).catch(() => undefined)
+  }
+  // Again if need be, because a busy disk puts a pre-warm off.
+  const action = await until(lesson, 120_000)
   expect(action.simulated).toBeUndefined()
   expect(await residentPages()).toBeGreaterThan(20)
   expect(await desktop.run("pgrep", "-f", program)).toBeUndefined()
