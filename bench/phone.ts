@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema"
 import { setTimeout } from "node:timers/promises"
 import * as Adb from "../layers/android/Adb.ts"
 import { sh } from "../layers/android/Adb.ts"
-import { prewarm } from "../layers/executors/adb/Phones.ts"
+import { readCode, startProcess } from "../layers/executors/adb/Commands.ts"
 import { Config } from "../schema/Config.ts"
 import { median } from "./Measure.ts"
 
@@ -27,7 +27,7 @@ const run = <A>(effect: Effect.Effect<A, Adb.AdbError>): Promise<A> =>
 
 const [app = "", named] = process.argv.slice(2)
 if (!Adb.isPackage(app)) stop("Name an app's package: npx tsx bench/phone.ts org.example.mail [SERIAL]")
-const connected = (await run(Adb.run(["devices"]))).stdout.match(/^.+(?=\tdevice$)/gm) ?? []
+const connected = await run(Adb.serials)
 const serial =
   named ?? (connected.length === 1 ? connected[0] : undefined) ?? stop("Connect one phone, or name its serial.")
 const shell = async (script: Adb.Script): Promise<string> => (await run(Adb.shell(serial, script, 60_000))).stdout
@@ -39,23 +39,24 @@ const activity = /^\S+\/\S+$/m.exec(resolved)?.[0] ?? stop(`${app} has nothing t
 const chill = async (): Promise<boolean> => {
   await shell(sh`input keyevent HOME`)
   await setTimeout(restMs)
-  const said = await shell(sh`am kill ${app}; pidof ${app}; setprop perf.drop_caches 3 2>/dev/null && echo dropped`)
+  const said = await shell(
+    sh`am kill ${app}; for try in 1 2 3 4 5 6 7 8; do pidof ${app} >/dev/null || break; sleep 0.25; done; pidof ${app}; setprop perf.drop_caches 3 2>/dev/null && echo dropped`
+  )
   if (/^\d/.test(said)) stop(`${app} stays running in the background, so it has no cold start. Try another app.`)
   await setTimeout(restMs)
   return said.includes("dropped")
 }
 
-const { adb } = Schema.decodeSync(Config)({})
-const ways = [
-  { name: "cold", settings: undefined, times: new Array<number>() },
-  { name: "code read", settings: adb, times: new Array<number>() },
-  { name: "process started", settings: { ...adb, start_processes: true }, times: new Array<number>() }
-]
+const read = readCode(Schema.decodeSync(Config)({}).adb.read_mb * 2 ** 20)
+const ways = Object.entries({ cold: [], "code read": [read], "process started": [read, startProcess] }).map(
+  ([name, commands]) => ({ name, commands, times: new Array<number>() })
+)
 let wasEmptied = true
 for (let round = 0; round < rounds; round++) {
-  for (const { settings, times } of ways) {
+  for (const { commands, times } of ways) {
     wasEmptied = (await chill()) && wasEmptied
-    if (settings && (await run(prewarm(settings)(serial, app))) !== "done") stop(`The code of ${app} cannot be read.`)
+    const results = await run(Effect.forEach(commands, (command) => command(serial, app)))
+    if (results.some((result) => result !== "done")) continue
     await setTimeout(restMs)
     const report = await shell(sh`am start -W -n ${activity}`)
     times.push(
@@ -64,9 +65,9 @@ for (let round = 0; round < rounds; round++) {
   }
 }
 await shell(sh`input keyevent HOME`)
-for (const { name, times } of ways)
-  console.log(
-    `${name.padEnd(16)}${String(median(times)).padStart(6)} ms  (${Math.min(...times)} to ${Math.max(...times)})`
-  )
+for (const { name, times } of ways) {
+  const figures = `${String(median(times)).padStart(6)} ms  (${Math.min(...times)} to ${Math.max(...times)})`
+  console.log(name.padEnd(16) + (times.length > 0 ? figures : "  cannot be done for this app"))
+}
 if (!wasEmptied)
   console.log("This phone would not empty its page cache, so even the cold starts found the code in memory.")

@@ -32,8 +32,9 @@ export const run: (
       const sources = Sources.parse(config.sources)
       return yield* Effect.all(
         {
-          Sources: Effect.catch(Effect.flatMap(sources, Sources.check), ({ message }) =>
-            Effect.succeed([Finding.broken("sources", message)])
+          Sources: Effect.catch(
+            Effect.flatMap(sources, (all) => Sources.check(all)),
+            ({ message }) => Effect.succeed([Finding.broken("sources", message)])
           ),
           Actions: Effect.flatMap(
             Effect.orElseSucceed(sources, () => []),

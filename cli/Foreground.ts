@@ -18,6 +18,7 @@ import * as Failure from "./Failure.ts"
 import * as Banner from "./print/Banner.ts"
 
 const fixedAtStart = ["sources", "data_dir", "port", "api_token", "max_devices"] as const
+const checkMs = 3000
 const finishMs = 700
 const measureMs = 5000
 
@@ -59,7 +60,7 @@ export const run: (
       const url = yield* Server.serve(config.port, token)
       yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given, sources))))
       yield* folder.announce({ url, pid: process.pid, token })
-      const sight = yield* Sources.check(sources)
+      const sight = yield* Sources.check(sources, checkMs)
       const { paused } = yield* daemon.status
       process.stderr.write(
         Banner.render({

@@ -63,10 +63,19 @@ export const shell = (serial: string, { text }: Script, timeoutMs?: number): Eff
 /** The status of a shell whose link dropped. Some of the phone's commands fail with it too. */
 export const linkDropped = 255
 
-/** All that a command prints, which must not be one of those. */
+export const isDropped = ({ status, stderr, stdout }: Reply): boolean =>
+  status === linkDropped && !/exception|^(?:Error|Failed|Unknown command)/im.test(stderr + stdout.slice(0, 200))
+
+/** The phones that can be used. */
+export const serials: Effect.Effect<Array<string>, AdbError> = Effect.map(
+  run(["devices"], 5000),
+  ({ stdout }) => stdout.match(/^.+(?=\tdevice$)/gm) ?? []
+)
+
+/** All that a command prints. */
 export const output = (serial: string, script: Script): Effect.Effect<string, AdbError> =>
-  Effect.flatMap(shell(serial, script), ({ status, stdout }) =>
-    status === linkDropped ? Effect.fail(new AdbError({ reason: "unreachable" })) : Effect.succeed(stdout)
+  Effect.flatMap(shell(serial, script), (reply) =>
+    isDropped(reply) ? Effect.fail(new AdbError({ reason: "unreachable" })) : Effect.succeed(reply.stdout)
   )
 
 /** What a command prints for as long as it runs. It is ended with the stream, and fails unless its status is 0. */

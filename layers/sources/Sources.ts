@@ -54,8 +54,20 @@ export const parse = (texts: ReadonlyArray<string>): Effect.Effect<ReadonlyArray
         withOneFocus([...new Map(sources.flat().map((source) => [source.name, source])).values()])
       )
 
-export const check = (sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
+/** A source that takes longer than `patienceMs` to say gets the benefit of the doubt. */
+export const check = (
+  sources: ReadonlyArray<Source>,
+  patienceMs: number = Infinity
+): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
   Effect.map(
-    Effect.forEach(sources, (source) => source.check, { concurrency: "unbounded" }),
+    Effect.forEach(
+      sources,
+      ({ check, name }) =>
+        Effect.timeoutOrElse(check, {
+          duration: patienceMs,
+          orElse: () => Effect.succeed([Finding.works(name, "is slow to answer")])
+        }),
+      { concurrency: "unbounded" }
+    ),
     (all) => all.flat()
   )

@@ -10,7 +10,7 @@ export const install = (phone, apps, quirks = []) => {
     phone.write(`apps/${app}/path`, `package:${join(phone.folder, folder, "base.apk")}\n`)
     phone.write(
       `apps/${app}/dump`,
-      `${hasReceiver ? `  1f ${app}/androidx.profileinstaller.ProfileInstallReceiver filter 2e` : ""}\n  User 0: stopped=${isStopped}\n`
+      `${hasReceiver ? `  1f ${app}/androidx.profileinstaller.ProfileInstallReceiver filter 2e` : ""}\n  User 0: stopped=${isStopped}\n  User 999: installed=false stopped=true\n`
     )
     if (isRunning) phone.write(`apps/${app}/pid`, "4321\n")
   }
@@ -24,7 +24,8 @@ export const install = (phone, apps, quirks = []) => {
   phone.tool("dumpsys-package", '/bin/cat "apps/$1/dump"')
   phone.tool(
     "cmd-package",
-    `[ "$1" = list ] && echo "package:$4.other uid:10999" && [ -d "apps/$4" ] && echo "package:$4 uid:10123"
+    `[ "$1" = list ] && [ "$3" != --user ] && echo "java.lang.SecurityException: Shell does not have permission to access user 150" >&2 && exit 255
+    [ "$1" = list ] && echo "package:$6.other uid:10999" && [ -d "apps/$6" ] && echo "package:$6 uid:10123"
     [ "$1" = resolve-activity ] && echo "priority=0" && echo "$5/.Main"; true`
   )
   if (!quirks.includes("no_idle"))

@@ -86,10 +86,12 @@ it("may try again after a pulled cable, and holds nothing against the phone", as
 })
 
 it("has a script that times launches", async () => {
-  const { phone } = await setUp({ apps: { "org.mail": {} } })
+  const { phone } = await setUp({ apps: { "org.mail": {}, "org.old": { hasReceiver: false } } })
   for (const tool of ["input", "setprop"]) phone.tool(tool, "true")
-  const { stdout } = node(["--import", "tsx", "bench/phone.ts", "org.mail"], {
-    env: { ...process.env, ROUNDS: "1", REST_MS: "0" }
-  })
-  expect(stdout).toMatch(/^cold +500 ms.*\ncode read +500 ms.*\nprocess started +300 ms.*\n$/)
+  const timed = (app) =>
+    node(["--import", "tsx", "bench/phone.ts", app], {
+      env: { ...process.env, ROUNDS: "1", REST_MS: "0" }
+    }).stdout
+  expect(timed("org.old")).toMatch(/process started +cannot be done/)
+  expect(timed("org.mail")).toMatch(/^cold +500 ms.*\ncode read +500 ms.*\nprocess started +300 ms.*\n$/)
 })

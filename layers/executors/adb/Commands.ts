@@ -46,7 +46,7 @@ const receiver = "androidx.profileinstaller.ProfileInstallReceiver"
 export const startProcess: Command = Effect.fnUntraced(function* (serial, app) {
   const stdout = yield* Adb.output(serial, sh`pidof ${app} >/dev/null && echo running || dumpsys package ${app}`)
   if (stdout === "running\n") return "done"
-  if (/\bstopped=true/.test(stdout) || !stdout.includes(`${app}/${receiver}`)) return "not_this_app"
+  if (/^ *User 0:.*\bstopped=true/m.test(stdout) || !stdout.includes(`${app}/${receiver}`)) return "not_this_app"
   const started = yield* Adb.shell(serial, sh`am broadcast -n ${`${app}/${receiver}`} >/dev/null; pidof ${app}`)
   return started.status === 0 ? "done" : "not_this_app"
 })
@@ -60,18 +60,28 @@ export const trim: Command = Effect.fnUntraced(function* (serial, app) {
   return isTrimmed(first.status === 0 ? yield* send : first) ? "done" : "no_effect"
 })
 
+/** Without `--user`, a secure folder or a work profile makes the listing fail. */
+const uidOf = (serial: string, app: string): Effect.Effect<number, Adb.AdbError> =>
+  Effect.map(Adb.output(serial, sh`cmd package list packages --user 0 -U ${app}`), (listing) =>
+    Number.parseInt(
+      listing
+        .split("\n")
+        .find((line) => line.startsWith(`package:${app} uid:`))
+        ?.split("uid:")[1] ?? ""
+    )
+  )
+
 /** Exempts an app from Doze and standby. Android ends that by itself, so a crash or a pulled cable leaves nothing behind. */
 export const exempt = (durationMs: number): Command =>
   Effect.fnUntraced(function* (serial, app) {
-    const packages = (yield* Adb.output(serial, sh`cmd package list packages -U ${app}`)).split("\n")
-    const uid = Number.parseInt(packages.find((line) => line.startsWith(`package:${app} uid:`))?.split("uid:")[1] ?? "")
+    const uid = yield* uidOf(serial, app)
     if (Number.isNaN(uid)) return "not_this_app"
     const reply = yield* Adb.shell(
       serial,
       sh`cmd deviceidle tempwhitelist -d ${durationMs} ${app} && cmd deviceidle tempwhitelist`
     )
     if (isLacking(reply)) return "never"
-    if (reply.status === Adb.linkDropped && reply.stdout + reply.stderr === "") return "no_effect"
+    if (Adb.isDropped(reply)) return "no_effect"
     // The list is of app ids, which are uids without their user.
     return new RegExp(`^\\s*UID=${uid % 100_000}:`, "m").test(reply.stdout) ? "done" : "not_this_app"
   })
@@ -84,9 +94,10 @@ export const probe = (serial: string): Effect.Effect<Record<"read" | "trim" | "e
       trim: Effect.map(Adb.shell(serial, sh`am help`), ({ stderr, stdout }) =>
         (stdout + stderr).includes("send-trim-memory")
       ),
-      exempt: Effect.map(
+      exempt: Effect.zipWith(
         Adb.shell(serial, sh`cmd deviceidle tempwhitelist`),
-        (reply) => reply.status === 0 && !isLacking(reply)
+        uidOf(serial, "com.android.shell"),
+        (reply, uid) => reply.status === 0 && !isLacking(reply) && !Number.isNaN(uid)
       )
     },
     { concurrency: 3 }

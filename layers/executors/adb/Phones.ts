@@ -17,7 +17,7 @@ import * as Commands from "./Commands.ts"
 const lackMs = 24 * 3_600_000
 const maxLacks = 4096
 
-export const prewarm =
+const prewarm =
   ({ read_mb, start_processes }: Config["adb"]): Commands.Command =>
   (serial, app) =>
     Effect.tap(Commands.readCode(Math.floor(read_mb * 2 ** 20))(serial, app), (result) =>
@@ -85,8 +85,7 @@ const ofPhone = (serial: string): Effect.Effect<Array<Finding.Finding>, Adb.AdbE
 
 /** The source says what is wrong with a phone that cannot be reached. */
 export const check = (_: Config, sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
-  Adb.run(["devices"], 3000).pipe(
-    Effect.map(({ stdout }) => stdout.match(/^.+(?=\tdevice$)/gm) ?? []),
+  Adb.serials.pipe(
     Effect.map((serials) =>
       serials.filter((serial) => sources.some(({ name }) => name === "adb" || name === `adb:${serial}`))
     ),

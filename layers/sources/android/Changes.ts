@@ -31,6 +31,10 @@ export class Changes {
     return isNews
   }
 
+  get isAsleep(): boolean {
+    return this.#last.get("screen") === false
+  }
+
   /** Makes whatever is said next a change. */
   forget(): void {
     this.#last.clear()
@@ -54,7 +58,9 @@ export class Changes {
   }
 
   status(timestamp_ms: number, part: Partial<Status>): WireEvent | null {
-    this.#status = { ...this.#status, ...part }
+    // A log may begin after the cable was plugged in.
+    const isRising = (part.battery_pct ?? 0) > (this.#status.battery_pct ?? 100)
+    this.#status = { ...this.#status, ...(isRising && { is_charging: true }), ...part }
     const unseen = { location_type: "Unknown", headphone_connected: false, bluetooth_connected: false }
     return this.#isNews("status", JSON.stringify(this.#status))
       ? { SystemState: { timestamp_ms, ...this.#status, ...unseen } }

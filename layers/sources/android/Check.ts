@@ -10,7 +10,7 @@ import { logcat } from "./Session.ts"
 
 type Findings = ReadonlyArray<Finding.Finding>
 
-const timeoutsMs = { server: 3000, phone: 1500 }
+const timeoutsMs = { server: 3000, phone: 10_000 }
 
 const firstApi = 29
 

@@ -11,24 +11,33 @@ type Text = Pick<Posted, "raw_title" | "raw_text" | "semantic_hints" | "has_pict
 /** Later events wait for the text, so this much at a time, for this share of the time after a first burst. */
 const limits = { waitMs: 1000, atOnce: 4, share: 0.2, burstMs: 2000 }
 
+const maxRecordChars = 64 * 1024
+
+/** A record is dated at most this long before its entry in the log. */
+const earlyMs = 900
+
 /** Android 11, which can print one record. */
 export const firstApiWithGet = 30
 
 /**
  * Prints how many records there are, by a count that no text can raise, and then the records. Android
- * logs a notification a moment before it has one.
+ * logs a notification up to 0.2 s before it has one.
  */
 const script = (api: number, app: string, key: string): Adb.Script =>
   api >= firstApiWithGet
-    ? Adb.sh`echo 1; for wait in 0.1 0.2 0.2 0; do cmd notification get ${key} && break; sleep $wait; done`
-    : Adb.sh`sleep 0.2; dumpsys notification --package ${app} | grep -c '^ *NotificationRecord(0x'
+    ? Adb.sh`echo 1; for wait in 0.25 0.2 0.2; do sleep $wait; cmd notification get ${key} && break; done`
+    : Adb.sh`sleep 0.25; dumpsys notification --package ${app} | grep -c '^ *NotificationRecord(0x'
 dumpsys notification --noredact --package ${app}`
 
 /** Text is printed raw, so it can imitate a record or a field. Where that leaves a doubt, there is no text. */
-export const textOf = (dump: string, count: number, key: string): Text | undefined => {
+export const textOf = (dump: string, count: number, key: string, loggedMs: number = 0): Text | undefined => {
   const records = dump.split(/^ *NotificationRecord\(0x/m).slice(1)
   const [record, twin] = records.filter((each) => /^ *key=(.*)$/m.exec(each)?.[1] === key)
   if (record === undefined || twin !== undefined || records.length !== count) return undefined
+  if (record.length > maxRecordChars || record.split(/^ *publicNotification=/m).length > 2) return undefined
+  if (record.split(/^ *publicNotification=/m)[0]?.split(/^ *extras=\{/m).length !== 2) return undefined
+  // Until an update is in place, the record is that of the message before.
+  if (Number([...record.matchAll(/^ *mUpdateTimeMs=(\d+)/gm)].at(-1)?.[1]) < loggedMs - earlyMs) return undefined
   const [, indent, extras = ""] = /^( *)extras=\{(\n[^]*)\n\1\}$/m.exec(record) ?? []
   const [own = "", ...others] = extras.split(/\n *\}\n *publicNotification=/)
   const fields = own.split(new RegExp(String.raw`\n${indent} +(?=[^\s=]+=(?:null$|[\w$[\]]+ \())`, "m"))
@@ -41,8 +50,11 @@ export const textOf = (dump: string, count: number, key: string): Text | undefin
     raw_title: title,
     raw_text: bigText || text,
     // Other fields hold text too, and a message may pose as one of them.
-    semantic_hints: fields
-      .flatMap((field) => Labels.of(field.slice(field.indexOf("(") + 1)))
+    semantic_hints: [
+      ...fields.map((field) => field.slice(field.indexOf("(") + 1)),
+      /^ *tickerText=(.*)/m.exec(record)?.[1] ?? ""
+    ]
+      .flatMap(Labels.of)
       .filter((label) => label === "VerificationCode" || label === "FinancialContext"),
     has_picture: /^ *android\.picture(?:Icon)?=(?!null)/m.test(own)
   }
@@ -54,7 +66,9 @@ export const reader = (serial: string, api: number): ((events: ReadonlyArray<Wir
 
   const fill = (posted: Posted, key: string): Effect.Effect<void> =>
     Adb.shell(serial, script(api, posted.package_name, key), limits.waitMs).pipe(
-      Effect.map(({ stdout }) => Object.assign(posted, textOf(stdout, Number.parseInt(stdout), key))),
+      Effect.map(({ stdout }) =>
+        Object.assign(posted, textOf(stdout, Number.parseInt(stdout), key, posted.timestamp_ms))
+      ),
       Effect.ignore
     )
 

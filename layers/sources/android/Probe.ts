@@ -67,11 +67,11 @@ echo "api=$(getprop ro.build.version.sdk)"
 [ ${depth} = clock ] && exit
 echo "ringer=$(settings get global mode_ringer)"
 cat /proc/meminfo | grep '^Mem'
-dumpsys battery
-dumpsys connectivity | grep -E '^Active default network|^ *NetworkAgentInfo'
+dumpsys -t 2 battery
+dumpsys -t 2 connectivity | grep -E '^Active default network|^ *NetworkAgentInfo'
 [ ${depth} = status ] && exit
-dumpsys power | grep mWakefulness=
-dumpsys activity activities | grep ResumedActivity`
+dumpsys -t 2 power | grep mWakefulness=
+dumpsys -t 2 activity activities | grep ResumedActivity`
 
 const offsetOf = UtcOffsets.make()
 

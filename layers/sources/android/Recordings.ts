@@ -56,10 +56,13 @@ export const logcat = format("adb logcat -d -b events -v epoch,uid,usec", ({ onN
     if (year === undefined) onNote?.(`The log has no year, so it is dated ${defaultYear}: --year gives the right one`)
     return year ?? defaultYear
   })
-  let hasTags = false
+  let [hasTags, isDescriptive, isFromBoot] = [false, false, false]
   return {
     end: () => {
       if (!hasTags) onNote?.("The log has no tag that dipecs reads: they are in the buffer of logcat -b events")
+      if (isDescriptive) onNote?.("The log was made with -v descriptive, which dipecs cannot read")
+      if (isFromBoot)
+        onNote?.("Its times are in 1970: the log was made with -v monotonic, or the phone's clock was not set")
       return []
     },
     line: (text) => {
@@ -67,6 +70,8 @@ export const logcat = format("adb logcat -d -b events -v epoch,uid,usec", ({ onN
       if (!line) return undefined
       hasTags ||= rules.has(line.tag)
       const atMs = line.stamp.includes(":") ? instant(line.stamp) : Logcat.epochMs(line.stamp)
+      isDescriptive ||= rules.has(line.tag) && /^\[?[A-Za-z][\w ]{0,30}=/.test(text.slice(line.prefix.length))
+      isFromBoot ||= atMs < 365 * 86_400_000
       return Number.isNaN(atMs) ? undefined : [rowOf(read(line, atMs))]
     }
   }

@@ -14,7 +14,8 @@ import type { Outlet } from "./Outlets.ts"
 import * as Probe from "./Probe.ts"
 import { Dump } from "./UsageStats.ts"
 
-const pollMs = 30_000
+/** Asking wakes a phone that sleeps. When it wakes by itself, it is asked at once. */
+const pollMs = { awake: 30_000, asleep: 300_000 }
 
 /** `logcat` withholds what is dated before its start, so it is started anew when the clock is set by more than this. */
 const clockStepMs = 5000
@@ -129,8 +130,11 @@ export const run = Effect.fnUntraced(function* (serial: string, outlet: Outlet, 
 
   const poll = Effect.gen(function* () {
     for (;;) {
-      yield* Effect.timeoutOption(Queue.take(wakes), pollMs)
-      now = yield* Probe.ask(serial, "status")
+      yield* Effect.timeoutOption(Queue.take(wakes), phone.isAsleep ? pollMs.asleep : pollMs.awake)
+      const asked = yield* Effect.result(Probe.ask(serial, "status"))
+      // A phone that is slow to answer still has its log followed, and one that is gone ends that.
+      if (asked._tag === "Failure") continue
+      now = asked.success
       if (Math.abs(now.clockOffsetMs - start.clockOffsetMs) > clockStepMs) return
       yield* offer(stateIn(now), {})
     }

@@ -25,6 +25,15 @@ it.each([
   expect(textOf(record(`${text}Your code is 480913`), 1, key)).toBeUndefined()
 })
 
+it("reads no text from the record of the message before, or behind a ticker that imitates one", () => {
+  const dated = `${record("see report.pdf")}  mUpdateTimeMs=5000\n`
+  expect([textOf(dated, 1, key, 5010)?.raw_text, textOf(dated, 1, key, 9000)]).toEqual(["see report.pdf", undefined])
+  const withTicker = (ticker) => record("hi").replace("    extras=", `    tickerText=${ticker}\n    extras=`)
+  for (const ticker of ["x\nextras={\n android.title=String (hi)\n}\ny", "\n extras={".repeat(100_000)])
+    expect(textOf(withTicker(ticker), 1, key)).toBeUndefined()
+  expect(textOf(withTicker("Your verification code is 480913"), 1, key).semantic_hints).toEqual(["VerificationCode"])
+})
+
 it("finds a code in any other field", () => {
   const more = "        android.textLines=CharSequence[] (1)\n          [0] Your verification code is 480913\n"
   expect(textOf(record("hi", { more }), 1, key).semantic_hints).toEqual(["VerificationCode"])
