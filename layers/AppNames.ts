@@ -18,4 +18,5 @@ export const idOf = (name: string): AppId =>
   isAppId(name) ? name : AppId.make(`${/[a-z][a-z0-9]{0,40}/.exec(fold(name))?.[0] ?? "app"}+${digest(name)}`)
 
 /** For a name that may be anybody's, of which no word may pass. */
-export const discreetIdOf = (name: string): AppId => (isAppId(name) ? name : AppId.make(`app+${digest(name)}`))
+export const discreetIdOf = (name: string, isPersonal: boolean): AppId =>
+  !isPersonal && isAppId(name) ? name : AppId.make(`app+${digest(name)}`)

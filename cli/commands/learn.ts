@@ -73,7 +73,8 @@ export const learn = Command.make(
       `  ${input.name} has ${some(result.events, "event")} of ${some(result.apps, "app")}, from ${moment(result.first_ms)} to ${moment(result.last_ms)}`,
       result.known > 0 &&
         `  ${number(result.known)} left out: from a time that it knows already, over 30 days before its newer habits, or in the future`,
-      result.forgotten > 0 && `  ${number(result.forgotten)} left out: a forget covers them`,
+      result.forgotten > 0 &&
+        `  ${number(result.forgotten)} left out: a forget covers them. To learn them all the same, use a new data folder.`,
       ...notes.map((note) => `  ${note}`)
     ]
     yield* Console.log(json ? JSON.stringify(result) : lines.filter(Boolean).join("\n"))

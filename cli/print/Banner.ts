@@ -17,7 +17,10 @@ const blind =
 
 /** `reach` names the places where actions are real. */
 export const powers = ({ cloud_llm, policy }: Config, reach: ReadonlyArray<string>): string => {
-  const real = reach.length > 0 ? `It acts on ${reach.join(" and ")}.` : "Actions are simulated."
+  const real =
+    reach.length > 0
+      ? `It acts on ${reach.join(" and ")}, as far as dipecs doctor shows that it can.`
+      : "Actions are simulated."
   const cloud =
     cloud_llm.endpoint && policy.allow_cloud
       ? `Up to ${cloud_llm.requests_per_hour} windows an hour go, without any text, to ${cloud_llm.model} at ${new URL(cloud_llm.endpoint).host}.`

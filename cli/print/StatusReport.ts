@@ -27,6 +27,7 @@ const ofDaemon = (
   [
     "Queues",
     Object.entries(queues)
+      .filter(([stage]) => stage !== "Collecting")
       .map(([stage, count]) => `${stage} ${number(count)}`)
       .join(", ")
   ],
@@ -45,7 +46,7 @@ const ofAccuracy = (accuracy: Accuracy | null): Array<string> => {
 }
 
 const ofHost = ({ bytes_from_disk, bytes_read, prewarms, warm_in_time, wasted }: Account): Array<string> => [
-  `${some(prewarms, "pre-warm")} in the last week: ${number(warm_in_time)} in time for a launch, ${number(wasted)} wasted`,
+  `${some(prewarms, "pre-warm")} in the last week: ${number(warm_in_time)} in time for the app's next use, ${number(wasted)} wasted`,
   `${megabytes(bytes_read)} read, ${megabytes(bytes_from_disk)} of it from the disk`
 ]
 
@@ -67,7 +68,9 @@ export const render = ({
     daemon?.store_failure &&
     `FAILING: ${daemon.store_failure}. Decisions go on and wait in memory; no action runs, and uploads get 503.`
   return labelled([
-    ...(daemon ? ofDaemon(daemon, url) : under("Daemon", ["not running"])),
+    ...(daemon
+      ? ofDaemon(daemon, url)
+      : under("Daemon", [store.bytes > 0 ? "not running" : "not running; dipecs run starts it"])),
     ...under("Paused", paused ? ["no action runs and no cloud model is asked, until dipecs resume"] : []),
     ...under(
       "Cloud",
@@ -77,7 +80,7 @@ export const render = ({
         daemon?.cloud_problem
       ].flatMap((line) => line || [])
     ),
-    ...under("Forecast", ofAccuracy(accuracy)),
+    ...under("Forecast", ofAccuracy(accuracy).slice(0, host ? 2 : 3)),
     ...under("This machine", host ? ofHost(host) : []),
     ...under("Store", [
       `${data_dir}: ${megabytes(store.bytes)}, ${span}`,

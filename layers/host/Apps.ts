@@ -26,6 +26,12 @@ const keyOf = (name: string): string =>
     .toLowerCase()
     .replace(/\.desktop$/, "")
 
+/** A site's address, as opposed to an app's name, which has its domain first. */
+const address =
+  /__|^webapp-|^(?!(?:org|com|net|io|dev|app)\.).+\.(?:com|org|net|edu|gov|io|info|co\.\w\w|de|fr|uk|ru|cn|jp|br|in)$/
+
+const discreet = (name: string): AppId => discreetIdOf(keyOf(name) || "unnamed", address.test(keyOf(name)))
+
 export class Apps {
   readonly #byName = new Map<string, AppId>()
   readonly #byClass = new Map<string, AppId>()
@@ -52,16 +58,24 @@ export class Apps {
     if (known) return known
     const browser = site.exec(name)?.[1]
     if (browser) return this.installed(`google-${browser}`) ?? this.named(browser)
-    return idOf(name.trim().toLowerCase())
+    // Elsewhere a name is the system's, and here it is whatever a window calls itself.
+    return process.platform === "linux" ? discreet(name) : idOf(name.trim().toLowerCase())
   }
 
   /** Any program can put anything in a notification's name. */
   ofSender(name: string, entry: string = ""): AppId {
-    return this.installed(entry) ?? this.installed(name) ?? discreetIdOf(keyOf(entry) || keyOf(name) || "unnamed")
+    return this.installed(entry) ?? this.installed(name) ?? discreet(keyOf(entry) || name)
   }
 
   ofProgram(path: string): AppId | undefined {
     return this.#byProgram.get(path) ?? this.#byName.get(basename(path).toLowerCase())
+  }
+
+  /** The entry that a desktop started in this unit. It holds for the unit's first process, since the rest may be anything. */
+  ofLaunch(cgroup: string): AppId | undefined {
+    const unit = /\/app-([^/]+?)(?:-[\da-f]+\.scope|(?:@[^/]*)?\.service)$/.exec(cgroup)?.[1] ?? ""
+    const names = [unit, unit.replace(/^[^-]+-/, "")].map((name) => name.replaceAll("\\x2d", "-"))
+    return names.map((name) => this.installed(name)).find(Boolean)
   }
 
   /** Only a sandbox's unit is sure to hold one app. Another's holds whatever was started from it. */

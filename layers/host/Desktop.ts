@@ -37,6 +37,12 @@ const remember = <K, V>(map: Map<K, V>, key: K, value: V): void => {
   if (map.size > maxRemembered) map.delete(map.keys().next().value ?? key)
 }
 
+const byUnit = (apps: Apps, { parent, pid }: Proc.Process): AppId | undefined => {
+  const cgroup = Proc.cgroupOf(pid) ?? ""
+  const launched = apps.ofLaunch(cgroup)
+  return apps.ofSandbox(cgroup) ?? (launched && Proc.cgroupOf(parent) !== cgroup ? launched : undefined)
+}
+
 export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
   let installed: { readonly stamp: string; readonly apps: Apps } | undefined
   const owners = new Map<string, AppId>()
@@ -56,9 +62,9 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
   const focused = ({ instance, name, pid }: Window): AppId => {
     const owner = pid === undefined ? undefined : Proc.find(pid)
     const known = apps()
-    const sandboxed = owner && !known.installed(name) ? known.ofSandbox(Proc.cgroupOf(owner.pid) ?? "") : undefined
-    const app = sandboxed ?? known.named(name, instance)
-    if (owner) remember(owners, keyOf(owner), app)
+    const app = (owner && !known.installed(name) && byUnit(known, owner)) || known.named(name, instance)
+    // A web app's window does not take its browser's process away.
+    if (owner && (!owners.has(keyOf(owner)) || known.ofProgram(owner.exe) === app)) remember(owners, keyOf(owner), app)
     if (owner?.exe && !Entries.isHost(owner.exe)) remember(programs, owner.exe, app)
     else if (!owner) remember(programs, name.toLowerCase(), app)
     if (!last.families.get(app)?.slice(0, 1).some(Proc.isAlive)) last.ticks = -Infinity
@@ -71,7 +77,7 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
     const byProgram = (exe: string): AppId | undefined =>
       exe === "" || Entries.isHost(exe)
         ? undefined
-        : (programs.get(exe) ?? known.ofProgram(exe) ?? programs.get(exe.replace(/.*\//, "").toLowerCase()))
+        : (known.ofProgram(exe) ?? programs.get(exe) ?? programs.get(exe.replace(/.*\//, "").toLowerCase()))
     const seen = new Map<number, readonly [Proc.Process, AppId]>()
     const families = new Map<AppId, Array<Proc.Process>>()
     for (const each of Proc.all().sort((a, b) => a.started - b.started || a.pid - b.pid)) {
@@ -81,7 +87,7 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
       const inherited = parent?.session === each.session || parent?.exe === each.exe ? parentsApp : undefined
       const app =
         owners.get(keyOf(each)) ??
-        known.ofSandbox(Proc.cgroupOf(each.pid) ?? "") ??
+        byUnit(known, each) ??
         (parent?.exe === each.exe ? inherited : (byProgram(each.exe) ?? inherited))
       if (app === undefined) continue
       seen.set(each.pid, [each, app])

@@ -91,5 +91,5 @@ export const read = (env: NodeJS.ProcessEnv): Array<Entry> => {
 /** Changes when an app is installed or removed. */
 export const stamp = (env: NodeJS.ProcessEnv): string =>
   folders(env)
-    .map((folder) => statSync(folder, { throwIfNoEntry: false })?.mtimeMs)
+    .map((folder) => attempt(() => statSync(folder, { throwIfNoEntry: false })?.mtimeMs))
     .join()

@@ -28,15 +28,24 @@ export const of = (pid: number | "self"): Array<Mount> =>
 
 export const isIn = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, "/"))
 
-/** Makes the function that finds a file of the process by its path there and its inode. */
-export const locator = (pid: number): ((path: string, inode: bigint) => string | undefined) => {
+/** Looking at a file on one of these waits for a server or a program, which may be gone. */
+const mayHang = /^(?:nfs|cifs|smb|9p|ceph|afs|fuse)/
+
+/** Makes the function that finds a file of the process by its path there, and its inode if that is known. Only a wanted one is looked at. */
+export const locator = (
+  pid: number
+): ((path: string, isWanted: (path: string) => boolean, inode?: bigint) => string | undefined) => {
   const [theirs, ours] = [of(pid), of("self")]
-  return (path, inode) => {
+  return (path, isWanted, inode) => {
     const mount = theirs.find(({ point }) => isIn(point, path))
+    if (!path.startsWith("/") || mayHang.test(mount?.type ?? "")) return undefined
     const onDevice = mount ? join(mount.root, path.slice(mount.point.length)) : path
     const outside = ours
       .filter(({ device, root }) => device === mount?.device && isIn(root, onDevice))
       .map(({ point, root }) => join(point, onDevice.slice(root.length)))
-    return [path, ...outside].find((each) => attempt(() => statSync(each, { bigint: true }).ino) === inode)
+    const isIt = (found: bigint | undefined): boolean => found !== undefined && found === (inode ?? found)
+    return [...outside, path].find(
+      (each) => isWanted(each) && isIt(attempt(() => statSync(each, { bigint: true }).ino))
+    )
   }
 }

@@ -11,6 +11,7 @@ export interface Identity {
 export interface Process extends Identity {
   readonly parent: number
   readonly session: number
+  readonly hasTerminal: boolean
   readonly state: string
   /** Empty for one that may not be looked into. */
   readonly exe: string
@@ -47,10 +48,18 @@ export const find = (pid: number): Process | undefined => {
   const owner = attempt(() => statSync(`/proc/${pid}`).uid)
   if (owner === undefined || owner !== process.getuid?.()) return undefined
   const stat = statOf(pid)
-  const [state = "Z", parent, , session] = stat
+  const [state = "Z", parent, , session, terminal] = stat
   if (state === "Z" || stat[19] === undefined) return undefined
   const exe = attempt(() => readlinkSync(`/proc/${pid}/exe`))?.replace(/ \(deleted\)$/, "") ?? ""
-  return { pid, started: Number(stat[19]), parent: Number(parent), session: Number(session), state, exe }
+  return {
+    pid,
+    started: Number(stat[19]),
+    parent: Number(parent),
+    session: Number(session),
+    hasTerminal: terminal !== "0",
+    state,
+    exe
+  }
 }
 
 export const isAlive = ({ pid, started }: Identity): boolean => find(pid)?.started === started

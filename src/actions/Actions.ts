@@ -124,7 +124,10 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     if (typeof verdict === "string") {
       deny(action, verdict === "ask" ? "policy_error" : verdict)
       if (action.denial_reason === "policy_error") report(turn, firing, action, "policy", "defect")
-      if (verdict === "unsupported" && support.can === "nothing") action.detail = support.why
+      if (verdict === "unsupported" && support.can === "nothing") {
+        action.detail = support.why
+        PolicyMemory.noteUnsupported(device.policy, action, elapsedMs)
+      }
       return undefined
     }
     advance(action, "policy_approve")

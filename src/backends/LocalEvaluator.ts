@@ -58,7 +58,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
     const { conditions } = device
     const now = Conditions.elapsedAt(conditions, context.at_ms)
     const isDue = (action_type: ActionType, app: AppId): boolean =>
-      !PolicyMemory.isCooling(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
+      PolicyMemory.isDue(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
     const intents: Array<Intent> = []
 
     if (conditions.memory === "Pressure") {

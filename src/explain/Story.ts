@@ -69,7 +69,7 @@ const ofAttempt = ({ backend, error, latency_us, outcome }: Attempt): string =>
 const fateOf = (action: ActionRecord): string => {
   const { compensated, dead_letter, denial_reason, detail, error, latency_us, retries, simulated, state } = action
   const retried = retries ? ` after ${retries + 1} tries` : ""
-  if (denial_reason !== null) return `Denied: ${listed(Words.denials[denial_reason], detail)}`
+  if (denial_reason !== null) return `Denied: ${detail ?? Words.denials[denial_reason]}`
   if (state === "AwaitingApproval") return `Waiting for approval, because it is ${action.risk} risk`
   if (simulated) return "Allowed, and simulated"
   if (state === "Completed") return `Allowed, and done${retried || ` in ${duration(latency_us ?? 0)}`}`

@@ -14,6 +14,8 @@ export const State = Mutable.struct({
   shown: Mutable.map(AppId, Count),
   /** When each action was last let through, by type and target. */
   allowed: Mutable.map(Schema.String, Count),
+  /** When the executor last could not do each, and for how long it is then not proposed. */
+  unsupported: Mutable.map(Schema.String, Schema.Tuple([Count, Count])),
   /** When the last minute's actions started. */
   started: Mutable.array(Count),
   /** How many pre-warms have ever started. */
@@ -21,7 +23,13 @@ export const State = Mutable.struct({
 })
 export type State = typeof State.Type
 
-export const initial = (): State => ({ shown: new Map(), allowed: new Map(), started: [], prewarms: 0 })
+export const initial = (): State => ({
+  shown: new Map(),
+  allowed: new Map(),
+  unsupported: new Map(),
+  started: [],
+  prewarms: 0
+})
 
 type Aim = Pick<SuggestedAction, "action_type" | "target">
 
@@ -32,13 +40,31 @@ export const notice = (memory: State, event: SanitizedEvent, now: number): void 
   if ("app" in event && event.kind !== "ProcessResource") Mutable.stamp(memory.shown, event.app, now, maxApps)
 }
 
-export const forget = ({ allowed, shown }: State, app: AppId): void => {
+export const forget = ({ allowed, shown, unsupported }: State, app: AppId): void => {
   shown.delete(app)
-  for (const key of allowed.keys()) if (key.endsWith(` pkg:${app}`)) allowed.delete(key)
+  for (const aims of [allowed, unsupported])
+    for (const key of aims.keys()) if (key.endsWith(` pkg:${app}`)) aims.delete(key)
 }
 
 export const isCooling = (memory: Readonly<State>, action: Aim, now: number, settings: Settings): boolean =>
   now - (memory.allowed.get(keyOf(action)) ?? -Infinity) < settings.policy.cooldown_mins * minuteMs
+
+const holdMs = { first: minuteMs, most: 30 * minuteMs }
+
+/** The hold doubles while the denials go on, so a passing reason costs a minute, and a lasting one floods no trace. */
+export const noteUnsupported = ({ unsupported }: State, action: Aim, now: number): void => {
+  const [atMs = -Infinity, heldMs = 0] = unsupported.get(keyOf(action)) ?? []
+  if (now < atMs + heldMs) return
+  unsupported.delete(keyOf(action))
+  unsupported.set(keyOf(action), [now, now - atMs > 4 * holdMs.most ? holdMs.first : Math.min(2 * heldMs, holdMs.most)])
+  if (unsupported.size > maxCooldowns) unsupported.delete(unsupported.keys().next().value ?? "")
+}
+
+/** Whether it is worth proposing. */
+export const isDue = (memory: Readonly<State>, action: Aim, now: number, settings: Settings): boolean => {
+  const held = memory.unsupported.size > 0 ? memory.unsupported.get(keyOf(action)) : undefined
+  return !isCooling(memory, action, now, settings) && (held === undefined || now >= held[0] + held[1])
+}
 
 export const startCooldown = (memory: State, action: Aim, now: number): void =>
   Mutable.stamp(memory.allowed, keyOf(action), now, maxCooldowns)
@@ -46,7 +72,8 @@ export const startCooldown = (memory: State, action: Aim, now: number): void =>
 export const startedInLastMinute = ({ started }: Readonly<State>, now: number): number =>
   started.reduce((count, time) => (now - time < minuteMs ? count + 1 : count), 0)
 
-export const countStart = (memory: State, { action_type }: Aim, now: number): void => {
-  if (action_type === "PreWarmProcess") memory.prewarms++
+export const countStart = (memory: State, action: Aim, now: number): void => {
+  if (memory.unsupported.size > 0) memory.unsupported.delete(keyOf(action))
+  if (action.action_type === "PreWarmProcess") memory.prewarms++
   memory.started = [...memory.started.filter((time) => now - time < minuteMs), now]
 }

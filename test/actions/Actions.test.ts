@@ -240,3 +240,16 @@ it.effect("compensates an action when its replay is interrupted", () =>
     expect(executor.compensated).toMatchObject([{ target: "self" }])
   })
 )
+
+it.effect("proposes ever more rarely what the executor cannot do", () =>
+  Effect.gen(function* () {
+    const executor = new RecordingExecutor({ support: () => ({ can: "nothing", why: "no rights" }) })
+    const rows = Array.from({ length: 240 }, (_, index) =>
+      Rows.foreground(T + index * 30 * second, index % 2 ? "mail" : "maps")
+    )
+    const denied = actions(yield* replay(rows, executor.layer)).filter(({ target }) => target === "pkg:mail")
+    expect(denied.length).toBeGreaterThan(3)
+    expect(denied.length).toBeLessThan(10)
+    expect(denied[0]).toMatchObject({ denial_reason: "unsupported", detail: "no rights" })
+  })
+)

@@ -4,7 +4,7 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
-import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
+import { copyFileSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
@@ -64,6 +64,25 @@ describe("a footprint", () => {
     expect(bytes).toBeLessThan(statSync(process.execPath).size)
     expect([files.has("/etc/passwd"), files.has(diary)]).toEqual([true, false])
   })
+})
+
+it("leaves out a document that is mapped beside its program, and another folder's code", async () => {
+  const folder = join(scratch(), "Documents/flatpak/app")
+  mkdirSync(join(folder, "bin"), { recursive: true })
+  const library = /\/\S+\/libm[.-]\S+/.exec(Proc.text("/proc/self/maps"))[0]
+  copyFileSync(realpathSync("/bin/sleep"), join(folder, "bin/nap"))
+  copyFileSync(library, join(folder, "client.so"))
+  writeFileSync(join(folder, "bin/letter.txt"), "dear")
+  const child = app(`cd ${folder}; LD_PRELOAD=${folder}/client.so exec bin/nap 60 3<bin/letter.txt`)
+  await until(() => Proc.text(`/proc/${child.pid}/maps`).includes("client.so"))
+  const survey = new Survey()
+  survey.add(Proc.find(child.pid))
+  expect(
+    survey
+      .footprint()
+      .map(([path]) => path)
+      .filter((path) => path.includes("Documents"))
+  ).toEqual([join(folder, "bin/nap")])
 })
 
 describe("pre-warming", () => {

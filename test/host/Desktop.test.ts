@@ -86,8 +86,37 @@ describe("one app has one id", () => {
     expect(apps.named("Google-chrome", "crx_abc")).toBe("chrome-abc-Default")
     expect(apps.named("Google-chrome", "clinic.example.org__results")).toBe("google-chrome")
     expect(apps.named("chrome-clinic.example.org__results-Default")).toBe("google-chrome")
-    expect(apps.ofSender("Zoë Example <zoe@example.org>")).toMatch(/^app\+\w+$/)
+    for (const name of [
+      "Zoë Example <zoe@example.org>",
+      "Ada tax 2026.py",
+      "bank.example.com__login",
+      "WebApp-Bank4821",
+      "web.example.com"
+    ])
+      for (const id of [apps.named(name), apps.ofSender(name)]) expect(id).toMatch(/^app\+\w+$/)
     expect(apps.named("python3")).toBe("python3")
+  })
+
+  it("knows the entry that a desktop started in a unit", () => {
+    const apps = desktopWith(installed).apps()
+    const units = [
+      "app-gnome-google\\x2dchrome-4711.scope",
+      "app-org.example.Quill@0a1b.service",
+      "app-gnome-other-1.scope",
+      "session-2.scope"
+    ]
+    expect(units.map((unit) => apps.ofLaunch(`/user.slice/app.slice/${unit}`))).toEqual([
+      "google-chrome",
+      "org.example.Quill",
+      undefined,
+      undefined
+    ])
+  })
+
+  it("goes on past a folder of entries that cannot be looked at", () => {
+    const loop = join(scratch(), "loop")
+    symlinkSync(loop, loop)
+    expect(Desktop.make({ XDG_DATA_HOME: loop, XDG_DATA_DIRS: loop }).focused({ name: "Mail" })).toBe("mail")
   })
 
   it("notices an app that is installed later", () => {

@@ -12,6 +12,15 @@ export const isWritable = (file: string): boolean =>
 export const bytesIn = (folder: string, file: string): number =>
   Number(Proc.text(join(folder, file)).replace("max", "Infinity"))
 
+/** A terminal's unit holds what runs in it, such as a build. */
+const hasJobs = (folder: string): boolean =>
+  Proc.text(join(folder, "cgroup.procs"))
+    .split("\n")
+    .slice(0, 1000)
+    .some((pid) => pid !== "" && Proc.find(Number(pid))?.hasTerminal)
+
+const minUsefulBytes = 64 * 2 ** 20
+
 export class Cgroups {
   /** Why none of this works here, if that is so. */
   readonly lack: string | undefined
@@ -46,13 +55,14 @@ export class Cgroups {
     return [...units]
       .filter((unit) => !isShared(unit))
       .map((unit) => join(this.#root, unit))
+      .filter((folder) => !hasJobs(folder))
       .sort((a, b) => bytesIn(b, "memory.current") - bytesIn(a, "memory.current"))[0]
   }
 
-  /** `memory.low` means nothing unless every cgroup above has some too. */
+  /** `memory.low` means nothing unless every cgroup above has enough of it too. */
   canProtect(folder: string): boolean {
     for (let above = dirname(folder); above.length > this.#root.length; above = dirname(above))
-      if (bytesIn(above, "memory.low") + bytesIn(above, "memory.min") === 0) return false
+      if (!(bytesIn(above, "memory.low") >= minUsefulBytes)) return false
     return isWritable(join(folder, "memory.low")) && bytesIn(folder, "memory.low") < bytesIn(folder, "memory.current")
   }
 }

@@ -4,7 +4,7 @@
  */
 import { closeSync, openSync, readlinkSync, readSync, statSync } from "node:fs"
 import { homedir } from "node:os"
-import { dirname, relative } from "node:path"
+import { dirname } from "node:path"
 import * as Mounts from "../../host/Mounts.ts"
 import * as Proc from "../../host/Proc.ts"
 
@@ -24,19 +24,13 @@ const maxMappingBytes = 2 ** 30
 const maxOpenBytes = 16 * 2 ** 20
 
 const installed =
-  /^\/(?:usr|opt|lib\w*|s?bin|etc|snap|nix\/store|gnu\/store|var\/(?:lib\/(?:flatpak|snapd)|cache\/fontconfig))\/|\/flatpak\/(?:app|runtime)\//
+  /^\/(?:usr|opt|lib\w*|s?bin|etc|snap|nix\/store|gnu\/store|var\/(?:lib\/(?:flatpak|snapd)|cache\/fontconfig))\/|\/\.local\/share\/flatpak\/(?:app|runtime)\//
 
 export const isInstalled = (path: string): boolean => installed.test(path)
 
-/**
- * Documents, mail and a browser's profile have personal names, so only software counts: what is
- * installed, what is run as code, and what lies beside a program that has a folder of its own.
- */
-const isSoftware = (path: string, isCode: boolean, exe: string): boolean => {
-  const folder = dirname(exe)
-  const isOwnFolder = (Mounts.isIn(homedir(), folder) ? relative(homedir(), folder) : folder.slice(1)).includes("/")
-  return isInstalled(path) || isCode || (isOwnFolder && Mounts.isIn(folder, path))
-}
+/** Documents, projects and a browser's profile have personal names. So only what is installed counts, and the code in a program's own folder. */
+const isSoftware = (path: string, isCode: boolean, exe: string): boolean =>
+  isInstalled(path) || path === exe || (isCode && dirname(exe) !== homedir() && Mounts.isIn(dirname(exe), path))
 
 const mapping = /^([\da-f]+)-([\da-f]+) ..(.). ([\da-f]+) \S+ (\d+) +(\/.*)$/gm
 
@@ -68,9 +62,13 @@ export class Survey {
     const code = new Set(mappings.flatMap(([, , , mode, , , name]) => (mode === "x" ? [name] : [])))
     const paths = new Map<string, string | undefined>()
     for (const [, from, to, , offset = "", inode = "", name = ""] of mappings) {
-      if (!paths.has(name)) paths.set(name, locate(name, BigInt(inode)))
+      if (!paths.has(name))
+        paths.set(
+          name,
+          locate(name, (each) => isSoftware(each, code.has(name), exe), BigInt(inode))
+        )
       const path = paths.get(name)
-      if (path === undefined || !isSoftware(path, code.has(name), exe)) continue
+      if (path === undefined) continue
       const [start, end, page] = [BigInt(`0x${from}`), BigInt(`0x${to}`), BigInt(this.#pageBytes)]
       // Eight bytes for each page, whose two highest bits say that it is in memory, or in swap.
       const entries = new BigUint64Array(Math.min(Number(end - start), maxMappingBytes) / this.#pageBytes)
@@ -81,11 +79,10 @@ export class Survey {
   }
 
   #addOpen(link: string, locate: ReturnType<typeof Mounts.locator>): void {
-    const stat = statSync(link, { bigint: true })
-    const path = stat.isFile() ? locate(readlinkSync(link), stat.ino) : undefined
-    if (path === undefined || !isInstalled(path)) return
-    for (let offset = 0; offset < Math.min(Number(stat.size), maxOpenBytes); offset += blockBytes)
-      this.#mark(path, offset)
+    const path = locate(readlinkSync(link), isInstalled)
+    const stat = path === undefined ? undefined : statSync(path)
+    if (path === undefined || !stat?.isFile()) return
+    for (let offset = 0; offset < Math.min(stat.size, maxOpenBytes); offset += blockBytes) this.#mark(path, offset)
   }
 
   /** The most used files first: they are the app's own, and the rest are often in memory for others' sake. */

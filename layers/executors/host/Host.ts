@@ -54,11 +54,9 @@ const findings = (): Array<Finding.Finding> => {
     return [Finding.missing("pre-warm", "needs Linux; only sets of files are prefetched here")]
   const [running, cgroups] = [Desktop.make(process.env).running(), new Cgroups()]
   const folders = [...running.keys()].flatMap((app) => cgroups.own(app, running) ?? [])
-  const [floor = 0] = Protection.floors()
   const canKeep =
-    floor < 0 ||
     folders.some((folder) => cgroups.canProtect(folder)) ||
-    [...running.values()].some(([first]) => first && Lease.scoreOf(first) > 100)
+    [...running.values()].some(([first]) => first && Protection.floorFor(Lease.scoreOf(first)) !== undefined)
   const ownUnit =
     "GNOME and KDE give each app one; elsewhere start apps with systemd-run --user --scope --unit app-NAME."
   const release = (): Finding.Finding => {

@@ -34,6 +34,10 @@ export const floors = (): ReadonlyArray<number> =>
 /** Leases mark their score as the floor plus up to this. */
 const maxMark = 20
 
+/** The floor to try for a process of this score, above one that was refused. */
+export const floorFor = (score: number, refused: number = -Infinity): number | undefined =>
+  floors().find((each) => each > refused && each + maxMark < score)
+
 export const make: (
   config: () => Config,
   cgroups: Cgroups
@@ -42,7 +46,6 @@ export const make: (
     const desktop = yield* Desktop
     const sql = yield* SqlClient
     const leases = new Map<string, Lease.Lease>()
-    const open = floors()
     /** The highest floor that each app was refused. */
     const refused = new Map<string, number>()
 
@@ -71,7 +74,7 @@ export const make: (
       const family = families.get(AppId.make(app))?.filter(Proc.isAlive) ?? []
       if (family[0] === undefined) return undefined
       const before = Lease.scoreOf(family[0])
-      const floor = open.find((each) => each > (refused.get(app) ?? -Infinity) && each + maxMark < before)
+      const floor = floorFor(before, refused.get(app))
       const taken = [...leases.values()].map(({ score }) => score?.value)
       const value = Array.from({ length: maxMark }, (_, mark) => (floor ?? NaN) + mark + 1).find(
         (each) => !taken.includes(each)
