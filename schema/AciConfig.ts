@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Capability, CapabilityId } from "./Aci.ts"
+import { Chain } from "./Chain.ts"
 import { RiskLevel } from "./Intent.ts"
 import { between, setting, whole } from "./Settings.ts"
 
@@ -145,5 +146,6 @@ export const fields = {
   mcp_servers: setting(table((key) => isWord(key) && key !== "dipecs", `${aWord}, other than dipecs`, Program), {}, 'MCP servers whose tools become capabilities: { NAME = { command = "PROGRAM", args = [] } }'),
   commands: setting(byId(Command), {}, "Fixed commands as capabilities, by id (docs/bridges.md)"),
   intents: setting(byId(Intent), {}, "Android intents as capabilities, by id"),
-  queries: setting(byId(Query), {}, "Android content queries as capabilities, by id")
+  queries: setting(byId(Query), {}, "Android content queries as capabilities, by id"),
+  chains: setting(byId(Chain), {}, "Tool chains as capabilities, by id (docs/aci.md)")
 }
