@@ -14,7 +14,7 @@ export function* measure(): Iterable<Figure> {
   const rates = (kind: string): Record<(typeof modes)[number], number> =>
     JSON.parse(execFileSync(process.execPath, [program, kind, folder], { encoding: "utf8", timeout: 120_000 }))
   try {
-    const rounds = Array.from({ length: 3 }, () => ({ aci: rates("aci"), mcp: rates("mcp") }))
+    const rounds = Array.from({ length: 5 }, () => ({ aci: rates("aci"), mcp: rates("mcp") }))
     for (const mode of modes) {
       yield [`provider, ${mode}`, median(rounds.map(({ aci }) => aci[mode])), "round trips/s"]
       yield [`MCP SDK, ${mode}`, median(rounds.map(({ mcp }) => mcp[mode])), "round trips/s"]
