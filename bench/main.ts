@@ -18,6 +18,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   desktop: Endurance.idleOnDesktop,
   launch: Launch.measure,
   aci: Aci.measure,
+  calls: Aci.throughPolicy,
   endurance: Endurance.long
 }
 

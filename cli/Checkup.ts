@@ -3,6 +3,7 @@ import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import type * as FileSystem from "effect/FileSystem"
 import * as References from "effect/References"
+import * as Configured from "../layers/aci/bridges/Configured.ts"
 import * as CloudCheck from "../layers/cloud/Check.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
@@ -38,7 +39,11 @@ export const run: (
           ),
           Actions: Effect.flatMap(
             Effect.orElseSucceed(sources, () => []),
-            (all) => Executors.check(config, all)
+            (all) =>
+              Effect.zipWith(Executors.check(config, all), Configured.check(config), (own, bridged) => [
+                ...own,
+                ...bridged
+              ])
           ),
           Daemon: Effect.map(
             Effect.all(

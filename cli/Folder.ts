@@ -46,7 +46,10 @@ export const operate: <A>(
   if (client) return yield* Client.inWords(work(client))
   if (!options?.mayCreate) yield* folder.mustExist
   const own = Layer.provide(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore)
-  return yield* Effect.provide(Effect.flatMap(Operations.make, work), own)
+  return yield* Effect.provide(
+    Effect.tap(Effect.flatMap(Operations.make, work), () => Daemon.Daemon.use(({ finish }) => finish)),
+    own
+  )
 })
 
 const unused: Omit<Status, "daemon"> = {

@@ -132,24 +132,29 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       success: Aci.Response
     }).annotateMerge(about("call", "Call a capability through the policy. Its own code is in the body.")),
     HttpApiEndpoint.post("addProvider", "/v1/providers", {
-      payload: Schema.Struct({ manifest: Schema.String }), error: unavailable,
+      payload: Schema.Struct({ manifest: Schema.String }),
+      error: unavailable,
       success: Aci.ProviderStatus
     }).annotateMerge(about("admin", "Make a provider known by the path of its manifest")),
     HttpApiEndpoint.put("grantProvider", "/v1/providers/:name/grant", {
       params: { name: Aci.Name },
-      payload: Schema.Struct({ permissions: Schema.optional(Schema.Array(Aci.Name)) }), error: unavailable,
+      payload: Schema.Struct({ permissions: Schema.optional(Schema.Array(Aci.Name)) }),
+      error: unavailable,
       success: Aci.ProviderStatus
     }).annotateMerge(about("admin", "Grant a provider these permissions, or those that it asks for")),
-    HttpApiEndpoint.delete("removeProvider", "/v1/providers/:name", { params: { name: Aci.Name }, error: unavailable }).annotateMerge(
-      about("admin", "Remove a provider and its grant")
-    ),
-    HttpApiEndpoint.get("approvals", "/v1/approvals", { success: Schema.Array(Approval), error: unavailable }).annotateMerge(
-      about("admin", "What waits for a person, with its parameters")
-    ),
+    HttpApiEndpoint.delete("removeProvider", "/v1/providers/:name", {
+      params: { name: Aci.Name },
+      error: unavailable
+    }).annotateMerge(about("admin", "Remove a provider and its grant")),
+    HttpApiEndpoint.get("approvals", "/v1/approvals", {
+      success: Schema.Array(Approval),
+      error: unavailable
+    }).annotateMerge(about("admin", "What waits for a person, with its parameters")),
     HttpApiEndpoint.post("review", "/v1/approvals/:id", {
       params: { id: Schema.String },
       payload: Schema.Struct({ approved: Schema.Boolean }),
-      success: Verdict, error: unavailable
+      success: Verdict,
+      error: unavailable
     }).annotateMerge(about("admin", "Allow or deny an action, once")),
     HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token), error: unavailable }).annotateMerge(
       about("admin", "The tokens that were issued")

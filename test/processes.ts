@@ -29,6 +29,11 @@ export const parseLines = (text) =>
     .split("\n")
     .map((line) => JSON.parse(line))
 
+export const bytesIn = (folder) =>
+  readdirSync(folder, { withFileTypes: true })
+    .map((entry) => (entry.isFile() ? readFileSync(join(folder, entry.name), "latin1") : ""))
+    .join("")
+
 export const eventsIn = (records) => records.flatMap(({ events = [] }) => events)
 
 /** A user's home, with its own settings and data. */
@@ -64,10 +69,7 @@ export const home = () => {
     feed: (rows, env) =>
       expect(command(["run", "--source", "stdin", "--port", "0"], { input: jsonl(rows), env }).status).toBe(0),
     apps: () => eventsIn(json("traces")).map(({ app }) => app),
-    storedBytes: () =>
-      readdirSync(folder)
-        .map((name) => readFileSync(join(folder, name), "latin1"))
-        .join("")
+    storedBytes: () => bytesIn(folder)
   }
 }
 

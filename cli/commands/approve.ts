@@ -28,7 +28,10 @@ const choices = [
 ]
 
 const choose = (message: string): Effect.Effect<boolean | undefined, CommandError, Prompt.Environment> =>
-  Effect.mapError(Prompt.run(Prompt.Select({ message, choices })), () => new CommandError({ message: "It is left waiting." }))
+  Effect.mapError(
+    Prompt.run(Prompt.Select({ message, choices })),
+    () => new CommandError({ message: "It is left waiting." })
+  )
 
 export const approve = Command.make(
   "approve",
@@ -54,8 +57,7 @@ export const approve = Command.make(
     const handle = Effect.fnUntraced(function* (approval: Approval) {
       if (!json || given === undefined)
         yield* Console.log(json ? JSON.stringify(approval) : `${Capabilities.ofApproval(approval)}\n`)
-      const approved =
-        given ?? (canAsk ? yield* choose(approval.action_id) : undefined)
+      const approved = given ?? (canAsk ? yield* choose(approval.action_id) : undefined)
       if (approved === undefined) return
       const verdict = yield* operate(place, (operations) =>
         operations.review({ params: { id: approval.action_id }, payload: { approved } })

@@ -165,7 +165,8 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
     if (failure === null) return void advance(action, "execute_success")
     advance(action, failure.error === "timeout" || failure.error === "cancelled" ? "cancel" : "execute_error")
     action.error = failure.error
-    action.compensated = failure.compensated
+    // Nothing undoes a call, unless its chain does.
+    if (action.action_type !== "CallCapability") action.compensated = failure.compensated
     report(turn, firing, action, "executor", failure.error)
     if (!failure.compensated) report(turn, firing, action, "executor", "compensation_failed")
     if (action.risk !== "Low" || !failure.safe_to_repeat || !failure.compensated) return undefined

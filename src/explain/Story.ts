@@ -73,7 +73,11 @@ export const fateOf = (action: ActionRecord): string => {
   if (state === "AwaitingApproval") return `Waiting for approval, because it is ${action.risk} risk`
   if (simulated) return "Allowed, and simulated"
   if (state === "Completed") return `Allowed, and done${retried || ` in ${duration(latency_us ?? 0)}`}`
-  const aftermath = compensated ? "Whatever it left was undone" : "It could not be undone"
+  const aftermath = compensated
+    ? "Whatever it left was undone"
+    : compensated === false
+      ? "It could not be undone"
+      : "Nothing was undone"
   return `Allowed, but failed${retried}: ${Words.actionFailures[error ?? "failed"]}. ${aftermath}${dead_letter ? ", and it is a dead letter" : ""}`
 }
 

@@ -1,10 +1,9 @@
 // The built daemon, as an unprivileged user, among real displays, windows and buses.
 import dbus from "dbus-native"
-import { readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { readFileSync } from "node:fs"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { Desktop } from "../../bench/Desktops.ts"
-import { eventsIn, parseLines, until } from "../processes.ts"
+import { bytesIn, eventsIn, parseLines, until } from "../processes.ts"
 
 const secret = "Zoë 480913 marker"
 
@@ -33,7 +32,7 @@ const watch = async (desktop, env) => {
     },
     /** Stops it, sees that nothing failed or leaked, and gives its events by kind. */
     finish: async () => {
-      const stored = () => readdirSync(daemon.folder).map((name) => readFileSync(join(daemon.folder, name), "latin1"))
+      const stored = () => bytesIn(daemon.folder)
       for (const source of (await daemon.status()).daemon.sources)
         expect(source).toMatchObject({ restarts: 0, rejected: 0 })
       const whileRunning = stored()

@@ -1,9 +1,8 @@
 // The whole loop, as an unprivileged user: real windows teach a habit, and the forecast app's files come back into memory.
-import { chmodSync, readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { chmodSync, readFileSync } from "node:fs"
 import { expect, it, onTestFinished } from "vitest"
 import { Desktop } from "../../bench/Desktops.ts"
-import { sqlIn, until } from "../processes.ts"
+import { bytesIn, sqlIn, until } from "../processes.ts"
 
 const eager = { DIPECS_FORECAST_COLD_AFTER_MINS: "0", DIPECS_POLICY_COOLDOWN_MINS: "0" }
 
@@ -51,6 +50,5 @@ it.each([
   expect((await dipecs("traces", "--json")) + daemon.log).not.toContain("postbox")
 
   await dipecs("forget", "--app", "org.example.Mail", "--yes")
-  for (const name of readdirSync(daemon.folder))
-    expect(readFileSync(join(daemon.folder, name), "latin1")).not.toContain("postbox")
+  expect(bytesIn(daemon.folder)).not.toContain("postbox")
 })

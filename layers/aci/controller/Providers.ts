@@ -22,8 +22,6 @@ import { fixed, type Link, type Provider } from "./Provider.ts"
 import * as Remote from "./Remote.ts"
 import * as Watch from "./Watch.ts"
 
-export { check } from "../bridges/Configured.ts"
-
 export interface Options {
   readonly config: () => Config
   readonly builtin: { readonly capabilities: ReadonlyArray<Aci.Capability>; readonly call: Link["call"] }

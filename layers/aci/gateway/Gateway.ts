@@ -8,7 +8,8 @@ import type * as Scope from "effect/Scope"
 import * as Aci from "../../../schema/Aci.ts"
 import type { Step } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
-import { callerDevice, callerOf } from "../../../schema/Primitives.ts"
+import { riskier } from "../../../schema/Intent.ts"
+import { callerDevice, callerOf, type DeviceId } from "../../../schema/Primitives.ts"
 import { idOf } from "../../../schema/Trace.ts"
 import { shapeOf } from "../../../src/device/Call.ts"
 import type { Live } from "../../../src/live/Live.ts"
@@ -58,6 +59,9 @@ export const make: (
   /** The ends of calls that were answered with `pending`, for their callers alone. */
   const tickets = new Map<string, { readonly caller: string; readonly outcome: Outcome }>()
 
+  /** Calls that will wait, on their way to the policy. */
+  const entering = new Map<Open, DeviceId>()
+
   const issue = (call_id: string, caller: string, outcome: Outcome): Effect.Effect<Aci.Response> => {
     const ticket = { caller, outcome }
     tickets.set(call_id, ticket)
@@ -86,17 +90,22 @@ export const make: (
     const fault = controller.fault(offer, call.params)
     if (fault) return Aci.error("bad_params", fault)
     const device = callerDevice(caller)
-    if (
-      offer.risk !== "Low" &&
-      live.waiting().filter(({ decision }) => decision.device_id === device).length >= maxWaitingPerCaller
-    )
-      return Aci.error("busy", `${maxWaitingPerCaller} of this caller's calls wait for approval already.`)
+    const isAsking = riskier(offer.risk, config().policy.max_auto_risk)
+    if (isAsking) {
+      const waiting = live.waiting().map(({ decision }) => decision.device_id)
+      if ([...waiting, ...entering.values()].filter((each) => each === device).length >= maxWaitingPerCaller)
+        return Aci.error("busy", `${maxWaitingPerCaller} of this caller's calls wait for approval already.`)
+      entering.set(call, device)
+    }
     let waitingAs: string | undefined
     const judged = yield* Effect.result(
-      live.call(device, { _tag: "Call", capability: id, params: shapeOf(call.params) }, ({ action_id, state }) => {
-        calls.open.set(action_id, call)
-        if (state === "AwaitingApproval") waitingAs = action_id
-      })
+      live
+        .call(device, { _tag: "Call", capability: id, params: shapeOf(call.params) }, ({ action_id, state }) => {
+          calls.open.set(action_id, call)
+          entering.delete(call)
+          if (state === "AwaitingApproval") waitingAs = action_id
+        })
+        .pipe(Effect.ensuring(Effect.sync(() => entering.delete(call))))
     )
     if (judged._tag === "Failure") return Aci.error("unavailable", `dipecs takes no call: ${judged.failure.message}.`)
     if (waitingAs === undefined) return yield* Deferred.await(call.outcome)
