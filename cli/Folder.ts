@@ -22,7 +22,7 @@ interface Failure {
 
 type Task<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
 
-const find = ({ config, dataDir }: Place): Task<readonly [DataFolder, Config]> =>
+export const find = ({ config, dataDir }: Place): Task<readonly [DataFolder, Config]> =>
   Effect.map(
     Configuration.load({ file: config, flags: { data_dir: dataDir }, tolerance: "place" }),
     ({ config: settings }) => [new DataFolder(settings.data_dir), settings]
@@ -54,6 +54,7 @@ export const operate: <A>(
 
 const unused: Omit<Status, "daemon"> = {
   paused: false,
+  private_apps: { set: [], marked: [] },
   cloud: null,
   store: { bytes: 0, oldest_ms: null, newest_ms: null, dead_letters: 0 },
   accuracy: null,

@@ -2,6 +2,8 @@
 import * as Effect from "effect/Effect"
 
 export const folder = Effect.promise(() => import("./Folder.ts"))
+export const browser = Effect.promise(() => import("./Browser.ts"))
+export const showing = Effect.promise(() => import("./Showing.ts"))
 export const calling = Effect.promise(() => import("./Calling.ts"))
 export const mcp = Effect.promise(() => import("../layers/aci/Mcp.ts"))
 export const checkup = Effect.promise(() => import("./Checkup.ts"))

@@ -16,6 +16,7 @@ import { explain } from "./commands/explain.ts"
 import { forget } from "./commands/forget.ts"
 import { learn } from "./commands/learn.ts"
 import { mcp } from "./commands/mcp.ts"
+import { open } from "./commands/open.ts"
 import { pause, resume } from "./commands/pause.ts"
 import { replay } from "./commands/replay.ts"
 import { run } from "./commands/run.ts"
@@ -31,6 +32,7 @@ Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
   Command.withSubcommands([
     run,
+    open,
     doctor,
     status,
     traces,

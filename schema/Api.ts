@@ -25,7 +25,8 @@ import {
   TraceFilter,
   Verdict
 } from "./Daemon.ts"
-import { ClaimedDeviceId, Count, DeviceId } from "./Primitives.ts"
+import * as Dashboard from "./Dashboard.ts"
+import { AppId, ClaimedDeviceId, Count, DeviceId } from "./Primitives.ts"
 import { Arrival } from "./SanitizedEvent.ts"
 import { Decision, TraceRecord } from "./Trace.ts"
 
@@ -175,10 +176,63 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
   .middleware(Wellformed)
   .middleware(Guard)
 
+const dashboard = HttpApiGroup.make("dashboard")
+  .add(
+    HttpApiEndpoint.get("overview", "/v1/devices", {
+      query: { prefix: Schema.optional(Schema.String) },
+      success: Dashboard.Overview,
+      error: unavailable
+    }).annotateMerge(about("read", "Up to 50 devices that have decisions")),
+    HttpApiEndpoint.get("recent", "/v1/recent", {
+      query: { device: DeviceId },
+      success: Schema.Array(Decision),
+      error: unavailable
+    }).annotateMerge(about("read", "A device's last decisions, newest first")),
+    HttpApiEndpoint.get("timeline", "/v1/timeline", {
+      query: Dashboard.TimelineQuery.fields,
+      success: Dashboard.Timeline,
+      error: unavailable
+    }).annotateMerge(about("read", "A device's use of apps and its decisions, over a span of time")),
+    HttpApiEndpoint.get("scores", "/v1/scores", {
+      query: { days: Count.check(Schema.isBetween({ minimum: 1, maximum: 366 })), device: Schema.optional(DeviceId) },
+      success: Schema.Array(Dashboard.DayScore),
+      error: unavailable
+    }).annotateMerge(about("read", "How the forecast and its baselines did, by day")),
+    HttpApiEndpoint.get("apps", "/v1/apps", {
+      query: { device: DeviceId },
+      success: Schema.Array(Dashboard.StoredApp),
+      error: unavailable
+    }).annotateMerge(about("read", "The apps that a device's decisions name")),
+    HttpApiEndpoint.get("cloud", "/v1/cloud", {
+      query: { fate: Dashboard.CloudFate, before: Schema.optional(Count) },
+      success: Dashboard.CloudLog,
+      error: unavailable
+    }).annotateMerge(about("read", "The windows that were sent to a cloud model, or held back for one reason")),
+    HttpApiEndpoint.post("markPrivate", "/v1/private-apps", {
+      payload: Schema.Struct({ app: AppId, is_private: Schema.Boolean }),
+      error: unavailable
+    }).annotateMerge(about("admin", "Keep an app's windows from the cloud, or take that mark off")),
+    HttpApiEndpoint.post("invite", "/v1/sign-in-codes", {
+      success: Schema.Struct({ code: Schema.String })
+    }).annotateMerge(about("admin", "A code that signs one browser in, within two minutes"))
+  )
+  .annotate(HttpApi.QueryParseOptions, { onExcessProperty: "error" })
+  .middleware(Wellformed)
+  .middleware(Guard)
+
+// The code is in a header, so that no body is read for a stranger.
+const door = HttpApiGroup.make("door").add(
+  HttpApiEndpoint.post("signIn", "/v1/sign-in", {
+    headers: { "dipecs-code": Schema.optional(Schema.String) },
+    success: Schema.Struct({ secret: Schema.String }),
+    error: [Unauthorized, unavailable]
+  }).annotateMerge(OpenApi.annotations({ summary: "Trade a sign-in code for a token" }))
+)
+
 const open = HttpApiGroup.make("open").add(
   HttpApiEndpoint.get("health", "/healthz", { success: Schema.Struct({ status: Schema.Literal("ok") }) })
 )
 
 export const Api = HttpApi.make("dipecs")
-  .add(guarded, open)
+  .add(guarded, dashboard, door, open)
   .annotateMerge(OpenApi.annotations({ title: "dipecs", version: "1" }))

@@ -5,6 +5,12 @@ import { between, Secret, section, setting, Settings, whole } from "./Settings.t
 
 export const defaultPort = 46_322
 
+const Origin = Schema.String.check(
+  Schema.makeFilter((text) => /^https?:/.test(text) && URL.canParse(text) && new URL(text).origin === text, {
+    expected: "an origin such as https://dipecs.example.org, with no path"
+  })
+)
+
 // oxfmt-ignore
 export const Config = Schema.Struct({
   sources: setting(Schema.Array(Schema.String), ["linux"], "What the daemon watches: linux, activitywatch[:URL], adb[:SERIAL], file:PATH, stdin, socket:PATH or http"),
@@ -37,7 +43,8 @@ export const Config = Schema.Struct({
   http: section({
     max_upload_mb: setting(between(0.01, 256), 32, "A larger upload gets 413"),
     upload_timeout_secs: setting(between(0.1, 3600), 60, "A slower upload gets 408"),
-    max_events_per_sec: setting(whole(1, 1_000_000), 25_000, "For each device, with a burst of four times as many; then 429")
+    max_events_per_sec: setting(whole(1, 1_000_000), 25_000, "For each device, with a burst of four times as many; then 429"),
+    origins: setting(Schema.Array(Origin), [], "Where a proxy of yours serves the dashboard, such as https://dipecs.example.org")
   })
 })
 export type Config = typeof Config.Type

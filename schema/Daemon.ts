@@ -182,6 +182,8 @@ export const Status = Schema.Struct({
     })
   ),
   paused: Schema.Boolean,
+  /** Those of the setting, and those that were marked in the dashboard. */
+  private_apps: Schema.Struct({ set: Schema.Array(AppId), marked: Schema.Array(AppId) }),
   /** The last hour's use, and the budget. Null if no model is configured. */
   cloud: Schema.NullOr(
     Schema.Struct({

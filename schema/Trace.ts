@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { ActionRecord, Hold } from "./Action.ts"
 import { Forecast, Intent } from "./Intent.ts"
-import { Count, DeviceId, UtcOffset } from "./Primitives.ts"
+import { AppId, Count, DeviceId, UtcOffset } from "./Primitives.ts"
 import { Attempt, DecisionRoute, RouteReason } from "./Route.ts"
 import { SanitizedEvent } from "./SanitizedEvent.ts"
 import { ContextSummary, Trigger } from "./StructuredContext.ts"
@@ -33,6 +33,8 @@ const decided = {
   intents: Schema.Array(IntentRecord),
   actions: Schema.Array(ActionRecord),
   outcome: Outcome,
+  /** The app that was on screen. */
+  foreground: Schema.optional(AppId),
   /** Why a live firing was only learned and traced. */
   held: Schema.optional(Hold),
   /** When the firing was sampled for OpenTelemetry. */

@@ -45,6 +45,7 @@ export const withoutMentions = (decision: Decision, isGone: (app: string) => boo
   const forecast = decision.forecast?.filter(({ app }) => !isGone(app))
   return {
     ...decision,
+    foreground: decision.foreground && isGone(decision.foreground) ? undefined : decision.foreground,
     forecast: forecast?.length ? forecast : undefined,
     intents,
     actions,

@@ -5,6 +5,7 @@ import * as Prompt from "effect/cli/Prompt"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import type { Approval } from "../../schema/Daemon.ts"
+import * as Requests from "../../src/explain/Requests.ts"
 import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
@@ -62,9 +63,8 @@ export const approve = Command.make(
       const verdict = yield* operate(place, (operations) =>
         operations.review({ params: { id: approval.action_id }, payload: { approved } })
       )
-      yield* Console.log(json ? JSON.stringify(verdict) : approved ? "Allowed." : "Denied.")
-      if (verdict.failure)
-        return yield* new CommandError({ message: `It was allowed, and then failed: ${verdict.failure}.` })
+      yield* Console.log(json ? JSON.stringify(verdict) : Requests.ofVerdict({ ...verdict, failure: null }))
+      if (verdict.failure) return yield* new CommandError({ message: Requests.ofVerdict(verdict) })
     })
 
     yield* Effect.forEach(chosen, handle)

@@ -43,12 +43,9 @@ export const explain = Command.make(
     }
     if (json) return yield* Console.log(bodies.join("\n"))
     const startMs = firings.find((decision) => decision.firing === "final")?.window_start_ms ?? first.decided_at_ms
-    const [subject, story] =
-      first.type === "call"
-        ? [`Call ${first.call_id} by ${first.caller}`, Story.ofCall(first)]
-        : [`Window ${first.window_id} of device ${first.device_id}`, Story.of(firings, clock)]
+    const story = first.type === "call" ? Story.ofCall(first) : Story.of(firings, clock)
     const chapters = story.map(({ lines, title }) => `${title}\n${labelled(lines, "  ")}`)
-    yield* Console.log([`${subject}, ${moment(startMs)}`, ...chapters].join("\n\n"))
+    yield* Console.log([`${Story.subjectOf(first)}, ${moment(startMs)}`, ...chapters].join("\n\n"))
   })
 ).pipe(
   Command.withDescription("Tell one window's story: what was seen, who decided, and why each action ran or was denied"),

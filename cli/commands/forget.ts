@@ -3,11 +3,10 @@ import * as Flag from "effect/cli/Flag"
 import * as Prompt from "effect/cli/Prompt"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import type { Selection } from "../../schema/Daemon.ts"
+import * as Requests from "../../src/explain/Requests.ts"
 import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
-import { moment, some } from "../print/Text.ts"
 
 const parameters = {
   selection: Flags.scope,
@@ -17,26 +16,14 @@ const parameters = {
   place: Flags.place
 }
 
-const inWords = ({ app, device, since_ms, until_ms }: Selection): string =>
-  [
-    "everything",
-    app && `about ${app}`,
-    device && `of device ${device}`,
-    since_ms !== undefined && `since ${moment(since_ms)}`,
-    until_ms !== undefined && `before ${moment(until_ms)}`
-  ]
-    .filter(Boolean)
-    .join(" ")
-
 export const forget = Command.make(
   "forget",
   parameters,
   Effect.fnUntraced(function* ({ all, json, place, selection, yes }) {
-    const what = inWords(selection)
+    const what = Requests.ofSelection(selection)
     if (all && what !== "everything")
       return yield* new CommandError({ message: "--all cannot go with --app, --device, --since or --until." })
-    const isSpan = selection.since_ms !== undefined || selection.until_ms !== undefined
-    const warning = `It cannot be undone${isSpan ? ", and habits are learned again from what stays stored" : ""}.`
+    const warning = Requests.warningOf(selection)
     if (!yes && !process.stdin.isTTY)
       return yield* new CommandError({ message: `Add --yes to forget ${what}. ${warning}` })
     if (
@@ -46,13 +33,7 @@ export const forget = Command.make(
       return yield* new CommandError({ message: "Nothing was forgotten." })
     const payload = { ...selection, all: all ?? what === "everything" }
     const forgotten = yield* (yield* Lazy.folder).operate(place, (operations) => operations.forget({ payload }))
-    yield* Console.log(
-      json
-        ? JSON.stringify(forgotten)
-        : forgotten.events === 0
-          ? `No stored event matches. Whatever was learned is forgotten all the same: ${what}.`
-          : `Forgot ${what}: ${some(forgotten.events, "stored event")}, and what was learned.`
-    )
+    yield* Console.log(json ? JSON.stringify(forgotten) : Requests.ofForgotten(selection, forgotten))
   })
 ).pipe(
   Command.withDescription(

@@ -33,6 +33,7 @@ const parameters = {
     "The zone of a device that names none, such as Europe/Berlin (default: UTC)"
   ),
   cloud: Flags.optional(Flag.Boolean("cloud"), "Ask the configured cloud model too, which makes the result vary"),
+  serve: Flags.optional(Flag.Boolean("serve"), "Then show it in the dashboard, until Ctrl-C"),
   config: Flags.config,
   json: Flags.json
 }
@@ -52,12 +53,15 @@ export const replay = Command.make(
     const input = yield* Files.input(flags.file)
     const output = flags.output === undefined ? undefined : yield* Files.output(flags.output, input)
     const ndjson = NdjsonTrace.make(output?.write ?? (() => Effect.void))
+    const shown = flags.serve ? yield* (yield* Lazy.showing).prepare(input.name, settings) : undefined
+    const write: typeof ndjson.write = (records) =>
+      Effect.andThen(ndjson.write(records), shown?.write(records) ?? Effect.void)
     const tally = new Tally()
 
     const { format = "jsonl" } = flags.recording
     const onNote = format === "logcat" ? console.error : undefined
     const rows = Recording.rows(input, { ...flags.recording, format, onNote, timezone: settings.timezone })
-    const summary = yield* Recording.replay(input, rows, tally, ndjson).pipe(
+    const summary = yield* Recording.replay(input, rows, tally, { ...ndjson, write }).pipe(
       Effect.provide([cloud, Telemetry.layer]),
       Effect.provideService(InForce, settings)
     )
@@ -65,11 +69,13 @@ export const replay = Command.make(
     yield* output?.close ?? Effect.void
     const print = flags.output === "-" ? Console.error : Console.log
     yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))
+    yield* shown?.serve ?? Effect.void
   }, Effect.scoped)
 ).pipe(
   Command.withDescription("Run a recording through the pipeline from fresh state, acting on nothing"),
   Command.withExamples([
     { command: "dipecs replay actions.jsonl", description: "See what dipecs would have done" },
+    { command: "dipecs replay actions.jsonl --serve", description: "Look through it in a browser" },
     { command: "dipecs replay actions.jsonl --output - | jq .forecast", description: "Read the trace" }
   ])
 )

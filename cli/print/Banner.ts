@@ -53,6 +53,7 @@ export const render = (start: {
         `${config.data_dir}, for ${some(max_age_days, "day")} and up to ${number(max_mb)} MB. No text or path of an event is stored.`
       ],
       ["May", paused ? "nothing: it is paused until dipecs resume" : powers(config, reach)],
+      ["Dashboard", `${url}/, which dipecs open signs you in to`],
       ["API", `${url}, with ${tokenFile ? `the token in ${tokenFile}` : "the token that you set"}`],
       ...under(
         "Exports",

@@ -2,9 +2,9 @@
 import * as Predicate from "effect/Predicate"
 import type * as Aci from "../../schema/Aci.ts"
 import type { Approval, Catalogue } from "../../schema/Daemon.ts"
-import { callerOf } from "../../schema/Primitives.ts"
+import * as Requests from "../../src/explain/Requests.ts"
 import * as Words from "../../src/explain/Words.ts"
-import { clock, labelled, printable } from "./Text.ts"
+import { labelled, printable, printableJson } from "./Text.ts"
 
 const maxDescription = 100
 
@@ -40,23 +40,11 @@ export const ofError = ({ code, error }: Aci.Response): string => {
 }
 
 /** The parameters are shown whole. */
-export const ofApproval = ({
-  action_id,
-  action_type,
-  asked_ms,
-  call,
-  device_id,
-  expires_ms,
-  risk,
-  target
-}: Approval): string =>
-  labelled([
-    ["Waiting", `${action_id}, since ${clock(asked_ms)} and until ${clock(expires_ms)}`],
-    ["Asked by", callerOf(device_id) ?? `dipecs, for the device ${device_id}`],
-    [
-      "Would",
-      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call?.provider ? ` of ${call.provider}` : ""}, at ${risk} risk`
-    ],
+export const ofApproval = (approval: Approval): string => {
+  const { call } = approval
+  return labelled([
+    ...Requests.ofApproval(approval),
     ...Words.under("Which says", call?.description ? [brief(call.description)] : []),
-    ...Words.under("With", call ? JSON.stringify(call.params, null, 2).split("\n").map(printable) : [])
+    ...Words.under("With", call ? printableJson(call.params).split("\n") : [])
   ])
+}

@@ -21,6 +21,7 @@ import { Daemon } from "../daemon/Daemon.ts"
 import * as Records from "../store/Records.ts"
 import { from } from "../store/StoreError.ts"
 import type { Tokens } from "../store/Tokens.ts"
+import * as Dashboard from "./Dashboard.ts"
 import * as Guard from "./Guard.ts"
 import * as Operations from "./Operations.ts"
 import * as Uploads from "./Uploads.ts"
@@ -114,7 +115,7 @@ export const serve: (
   function* (port, apiToken) {
     const server = yield* Effect.catch(listen(port), (error) => (port === defaultPort ? listen(0) : Effect.fail(error)))
     const routes = HttpApiBuilder.layer(Api).pipe(
-      Layer.provide([guarded, open]),
+      Layer.provide([guarded, open, Dashboard.layer]),
       Layer.provide([Guard.layer(apiToken), wellformed])
     )
     yield* HttpRouter.serve(routes, { disableLogger: true, disableListenLog: true }).pipe(

@@ -19,6 +19,7 @@ import {
   type Selection,
   type Status
 } from "../../schema/Daemon.ts"
+import type { AppId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import { Executor } from "../../src/actions/Executor.ts"
 import { CloudLlm } from "../../src/backends/CloudLlm.ts"
@@ -35,6 +36,7 @@ import * as Executors from "../executors/Executors.ts"
 import * as Desktop from "../host/Desktop.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
 import * as Forget from "../store/Forget.ts"
+import * as PrivateApps from "../store/PrivateApps.ts"
 import * as Records from "../store/Records.ts"
 import * as Scores from "../store/Scores.ts"
 import type { Space } from "../store/Space.ts"
@@ -64,6 +66,7 @@ export class Daemon extends Context.Service<
     /** Fails if something is waiting for a store that does not work. */
     readonly allStored: Effect.Effect<void, StoreError>
     readonly setPaused: (isPaused: boolean) => Effect.Effect<void, StoreError>
+    readonly setPrivate: (app: AppId, isPrivate: boolean) => Effect.Effect<void, StoreError>
     readonly forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError | KeeperError>
     /** Takes history, and returns once it is stored. */
     readonly learn: (arrivals: ReadonlyArray<Arrival>) => Effect.Effect<Receipt, KeeperError>
@@ -81,7 +84,8 @@ const stateOf = (queues: Queues): PipelineState =>
 
 /** What the store alone can tell. */
 export const storedStatus = ({
-  cloud_llm
+  cloud_llm,
+  private_apps
 }: Config): Effect.Effect<Omit<Status, "daemon">, StoreError, SqlClient | Space> => {
   const { endpoint, model, requests_per_hour, tokens_per_hour } = cloud_llm
   const cloud = Effect.zipWith(Spendings.book, Clock.currentTimeMillis, ({ recent }, nowMs) =>
@@ -89,6 +93,7 @@ export const storedStatus = ({
   )
   return Effect.all({
     paused: Switches.isOn("paused"),
+    private_apps: Effect.map(PrivateApps.marked, (marked) => ({ set: private_apps, marked })),
     cloud,
     accuracy: Scores.lastWeek,
     host: Warmings.lastWeek,
@@ -100,7 +105,9 @@ const make: (
   config: Config,
   sources: ReadonlyArray<Source>
 ) => Effect.Effect<Daemon["Service"], StoreError, SqlClient | Space | Scope.Scope> = Effect.fnUntraced(
-  function* (config, sources) {
+  function* (given, sources) {
+    let marked = yield* PrivateApps.marked
+    let config = PrivateApps.join(given, marked)
     const started_ms = yield* Clock.currentTimeMillis
     let isPaused = yield* Switches.isOn("paused")
     const pause = { isPaused: (): boolean => isPaused }
@@ -172,6 +179,9 @@ const make: (
       Effect.forever
     )
 
+    const configure = (next: Config): Effect.Effect<void> =>
+      controls.configure((config = PrivateApps.join((given = next), marked)))
+
     const status = Effect.gen(function* () {
       const { devices, failure, queues: waiting } = live.activity()
       const sources = feeds.map(({ status }) => status)
@@ -191,7 +201,7 @@ const make: (
         cloud_problem: cloud.problem(),
         store_failure
       }
-      return { daemon, ...(yield* inContext(storedStatus(config))), paused: isPaused }
+      return { daemon, ...(yield* inContext(storedStatus(given))), paused: isPaused }
     })
 
     return {
@@ -201,7 +211,7 @@ const make: (
       ).pipe((running) => Effect.andThen(unfinished, running)),
       desk,
       config: () => config,
-      configure: (next) => Effect.andThen(controls.configure((config = next)), Effect.asVoid(hasStored.open)),
+      configure: (next) => Effect.andThen(configure(next), Effect.asVoid(hasStored.open)),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
       status,
@@ -213,6 +223,11 @@ const make: (
       }),
       // A pause holds even if it cannot be stored.
       setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
+      setPrivate: (app, isPrivate) =>
+        inContext(PrivateApps.mark(app, isPrivate)).pipe(
+          Effect.flatMap((apps) => ((marked = apps), configure(given))),
+          Effect.uninterruptible
+        ),
       // It goes on if whoever asked for it goes away.
       forget: (selection) =>
         Effect.flatMap(inContext(Effect.forkScoped(forgetting(Forget.forget(selection)))), Fiber.join),

@@ -12,10 +12,13 @@ const migrations = {
     // `body` is the record's JSON. The other columns find it; an error has no window number, and so never conflicts.
     `CREATE TABLE records (
       seq INTEGER PRIMARY KEY AUTOINCREMENT, stored_ms BIGINT NOT NULL, at_ms BIGINT NOT NULL, device_id TEXT,
-      window_no BIGINT, position INTEGER, route TEXT, outcome TEXT, dead_letters INTEGER NOT NULL, body TEXT NOT NULL)`,
+      window_no BIGINT, position INTEGER, route TEXT, outcome TEXT, dead_letters INTEGER NOT NULL,
+      app TEXT, subject TEXT, cloud TEXT, body TEXT NOT NULL)`,
     "CREATE UNIQUE INDEX records_by_firing ON records (device_id, window_no, position)",
     "CREATE INDEX records_by_time ON records (at_ms)",
     "CREATE INDEX records_dead ON records (seq, dead_letters) WHERE dead_letters > 0",
+    "CREATE INDEX records_by_use ON records (device_id, at_ms, app, subject, route, outcome) WHERE route IS NOT NULL",
+    "CREATE INDEX records_by_cloud ON records (cloud, seq) WHERE cloud IS NOT NULL",
     // A device is its snapshot, if it has one yet, and the journal entries after it.
     `CREATE TABLE states (
       device_id TEXT NOT NULL, version BIGINT NOT NULL, stored_ms BIGINT NOT NULL, is_snapshot INTEGER NOT NULL, is_at_rest INTEGER NOT NULL,
@@ -34,6 +37,7 @@ const migrations = {
     "CREATE INDEX warmings_by_time ON warmings (at_ms)",
     // Of a call that awaits approval, and no longer.
     "CREATE TABLE arguments (action_id TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    "CREATE TABLE private_apps (app TEXT PRIMARY KEY)",
     "CREATE TABLE leases (app TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",

@@ -9,16 +9,18 @@ import type { Config } from "../../schema/Config.ts"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
 import { type CallRecord, type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 import { inChunks } from "./Chunks.ts"
+import * as Facets from "./Facets.ts"
 import { Space } from "./Space.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 /** The columns that follow from a decision's body. */
 export const columnsOf = (
   decision: Decision | CallRecord
-): { outcome: string; dead_letters: number; body: string } => ({
+): Facets.Facets & { outcome: string; dead_letters: number; body: string } => ({
   outcome: decision.outcome,
   dead_letters: decision.actions.filter(({ dead_letter }) => dead_letter).length,
-  body: JSON.stringify(decision)
+  body: JSON.stringify(decision),
+  ...Facets.of(decision)
 })
 
 const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> => {
@@ -37,12 +39,13 @@ const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> 
       route: null,
       outcome: null,
       dead_letters: 0,
-      body
+      body,
+      ...Facets.of(record)
     }
   }
   const { decided_at_ms: at_ms, device_id } = record
   const { position, route } = record.type === "call" ? { position: 0, route: null } : record
-  const { body, dead_letters, outcome } = columnsOf(record)
+  const { app, body, cloud, dead_letters, outcome, subject } = columnsOf(record)
   return {
     stored_ms,
     at_ms,
@@ -52,7 +55,10 @@ const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> 
     route,
     outcome,
     dead_letters,
-    body
+    body,
+    app,
+    subject,
+    cloud
   }
 }
 
@@ -62,7 +68,8 @@ export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowM
     (chunk) => sql`
       INSERT INTO records ${sql.insert(chunk)}
       ON CONFLICT (device_id, window_no, position) DO UPDATE SET seq = excluded.seq, stored_ms = excluded.stored_ms,
-        route = excluded.route, outcome = excluded.outcome, dead_letters = excluded.dead_letters, body = excluded.body`
+        route = excluded.route, outcome = excluded.outcome, dead_letters = excluded.dead_letters, body = excluded.body,
+        app = excluded.app, subject = excluded.subject, cloud = excluded.cloud`
   )
 
 /** A unary plus keeps an index from being used where walking `seq` in order is the better plan. */

@@ -91,18 +91,19 @@ const draft = (
     window_id,
     window_start_ms
   } = context
-  const { device_id } = device
+  const { conditions, device_id } = device
   const { forecast } = batch
   const actions = proposed.length === 0 ? [] : proposedActions(context, proposed)
   const outcome = "no_effective_action"
   const held = hold ?? undefined
+  const foreground = (conditions.screen_on && conditions.foreground) || undefined
   // Two whole literals, because a spread would cost more than the rest of a firing.
   // oxfmt-ignore
   return trigger === null
     ? { type: "decision", device_id, window_id, position, firing: "final", decided_at_ms, route, route_reason: reason, attempts,
-        forecast, intents, actions, outcome, held, window_start_ms, window_end_ms, utc_offset_min, summary, events }
+        forecast, intents, actions, outcome, foreground, held, window_start_ms, window_end_ms, utc_offset_min, summary, events }
     : { type: "decision", device_id, window_id, position, firing: "early", trigger, decided_at_ms, route, route_reason: reason, attempts,
-        forecast, intents, actions, outcome, held }
+        forecast, intents, actions, outcome, foreground, held }
 }
 
 export const make: (actions: Actions) => Effect.Effect<Firing, never, Router.Router | Chain> = Effect.fnUntraced(

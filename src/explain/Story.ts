@@ -10,7 +10,7 @@ export interface Chapter {
   readonly lines: ReadonlyArray<readonly [label: string, text: string]>
 }
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`
+export const percent = (share: number): string => `${Math.round(share * 100)}%`
 
 const duration = (us: number): string =>
   us < 1000 ? `${us} µs` : us < 1e6 ? `${Math.round(us / 1000)} ms` : `${(us / 1e6).toFixed(1)} s`
@@ -57,7 +57,7 @@ export const ofEvent = (event: SanitizedEvent): string => {
   }
 }
 
-const ofAttempt = ({ backend, error, latency_us, outcome }: Attempt): string =>
+export const ofAttempt = ({ backend, error, latency_us, outcome }: Attempt): string =>
   ({
     answered: `${backend} answered in ${duration(latency_us)}`,
     escalated: `${backend} was unsure, and passed it to the cloud`,
@@ -81,40 +81,50 @@ export const fateOf = (action: ActionRecord): string => {
   return `Allowed, but failed${retried}: ${Words.actionFailures[error ?? "failed"]}. ${aftermath}${dead_letter ? ", and it is a dead letter" : ""}`
 }
 
-const ofAction = (action: ActionRecord, intent: IntentRecord | undefined): string => {
-  const target =
-    action.target === "self"
-      ? "the collector itself"
-      : action.target?.replace(/^(?:pkg|cap):/, "").replace("set:", "the file set ")
-  const why = intent
-    ? ` (${intent.backend}: ${listed(...intent.reasons.map(Words.reason), `${percent(intent.confidence)} sure`)})`
-    : ""
-  return `${[Words.actionTypes[action.action_type], target].filter(Boolean).join(" ")}${why}. ${fateOf(action)}.`
+export const deedOf = ({ action_type, target }: ActionRecord): string => {
+  const name =
+    target === "self" ? "the collector itself" : target?.replace(/^(?:pkg|cap):/, "").replace("set:", "the file set ")
+  return [Words.actionTypes[action_type], name].filter(Boolean).join(" ")
 }
 
+export const groundsOf = ({ backend, confidence, reasons }: IntentRecord): string =>
+  `${backend}: ${listed(...reasons.map(Words.reason), `${percent(confidence)} sure`)}`
+
+const ofAction = (action: ActionRecord, intent: IntentRecord | undefined): string =>
+  `${deedOf(action)}${intent ? ` (${groundsOf(intent)})` : ""}. ${fateOf(action)}.`
+
+export const ofReasons = (reasons: ReadonlyArray<string>): string => reasons.map(Words.reason).join(", and ")
+
+export const titleOf = (decision: Decision, clock: (ms: number) => string): string =>
+  decision.firing === "early"
+    ? `Decided early at ${clock(decision.decided_at_ms)}, because ${Words.triggers[decision.trigger]}`
+    : "Decided when the window closed"
+
+export const ofRoute = ({ attempts, route, route_reason }: Decision): string =>
+  `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`
+
+export const ofInaction = ({ held }: Decision): string =>
+  held ? `None, because ${Words.denials[held]}` : "Nothing was worth doing"
+
+export const stillOpen = "The window is not closed yet. Its events are stored when it is."
+
 const ofFiring = (decision: Decision, clock: (ms: number) => string): Chapter => {
-  const { actions, attempts, decided_at_ms, forecast = [], held, intents, route, route_reason } = decision
+  const { actions, attempts, forecast = [], intents } = decision
   const prospects = forecast.map(
     ({ app, probability, reasons = [] }) =>
-      `${percent(probability)} ${app}${reasons.length > 0 ? `: ${reasons.map(Words.reason).join(", and ")}` : ""}`
+      `${percent(probability)} ${app}${reasons.length > 0 ? `: ${ofReasons(reasons)}` : ""}`
   )
   const deeds = actions.map((action) => ofAction(action, intents[action.intent]))
   return {
-    title:
-      decision.firing === "early"
-        ? `Decided early at ${clock(decided_at_ms)}, because ${Words.triggers[decision.trigger]}`
-        : "Decided when the window closed",
+    title: titleOf(decision, clock),
     lines: [
-      ["Route", `${attempts[0]?.backend ?? route}: ${Words.routeReasons[route_reason]}`],
+      ["Route", ofRoute(decision)],
       ...Words.under("Asked", attempts.map(ofAttempt)),
       ...attempts.flatMap(({ call }) =>
         call?.request ? [["Sent", `to ${call.server}: ${call.request}`] as const] : []
       ),
       ...Words.under("Next app", prospects),
-      ...Words.under(
-        "Actions",
-        deeds.length > 0 ? deeds : [held ? `None, because ${Words.denials[held]}` : "Nothing was worth doing"]
-      )
+      ...Words.under("Actions", deeds.length > 0 ? deeds : [ofInaction(decision)])
     ]
   }
 }
@@ -133,6 +143,11 @@ export const ofCall = ({ actions }: CallRecord): ReadonlyArray<Chapter> =>
     ]
   }))
 
+export const subjectOf = (record: Decision | CallRecord): string =>
+  record.type === "call"
+    ? `Call ${record.call_id} by ${record.caller}`
+    : `Window ${record.window_id} of device ${record.device_id}`
+
 const maxEventsTold = 40
 
 /** `firings` are one window's, and `clock` says a time of day. */
@@ -141,7 +156,7 @@ export const of = (firings: ReadonlyArray<Decision>, clock: (ms: number) => stri
   const seen: Array<readonly [string, string]> = (events ?? [])
     .slice(0, maxEventsTold)
     .map((event) => [clock(event.timestamp_ms), ofEvent(event)])
-  if (events === undefined) seen.push(["", "The window is not closed yet. Its events are stored when it is."])
+  if (events === undefined) seen.push(["", stillOpen])
   else if (events.length > maxEventsTold) seen.push(["", `… and ${events.length - maxEventsTold} more`])
   return [
     { title: "Seen", lines: seen },

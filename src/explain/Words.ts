@@ -2,9 +2,9 @@
 import * as Schema from "effect/Schema"
 import type { ActionFailure, DenialReason } from "../../schema/Action.ts"
 import type { ActionType } from "../../schema/Intent.ts"
-import type { BackendFailure, RouteReason } from "../../schema/Route.ts"
+import type { BackendFailure, DecisionRoute, RouteReason } from "../../schema/Route.ts"
 import type { Trigger } from "../../schema/StructuredContext.ts"
-import { type ErrorRecord, RejectionKind } from "../../schema/Trace.ts"
+import { type Decision, type ErrorRecord, RejectionKind } from "../../schema/Trace.ts"
 import type { Reason } from "../habits/Signals.ts"
 
 export const routeReasons: Readonly<Record<RouteReason, string>> = {
@@ -142,6 +142,19 @@ export const actionTypes: Readonly<Record<ActionType, string>> = {
   ReleaseMemory: "Release memory of",
   CallCapability: "Call",
   NoOp: "Do nothing"
+}
+
+export const outcomes: Readonly<Record<Decision["outcome"], string>> = {
+  effective: "Acted",
+  no_effective_action: "No action",
+  awaiting_approval: "Awaits approval"
+}
+
+export const backends: Readonly<Record<DecisionRoute, string>> = {
+  CloudLlm: "reads a window that needs understanding",
+  LocalEvaluator: "learns habits, and forecasts the next app",
+  RuleBased: "battery, memory and screen rules",
+  FallbackNoOp: "always answers, and does nothing"
 }
 
 /** Several texts under one label. */
