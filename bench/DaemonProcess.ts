@@ -13,7 +13,7 @@ import type { Decision } from "../schema/Trace.ts"
 export const cli = resolve(import.meta.dirname, "../dist/cli/main.js")
 
 const own =
-  /^(?:DIPECS_|OTEL_|DBUS_|HYPRLAND_|ANDROID_|ADB_|(?:WAYLAND_)?DISPLAY|(?:SWAY|I3)SOCK|XDG_(?:SESSION|CURRENT))/
+  /^(?:DIPECS_|BROWSER$|OTEL_|DBUS_|HYPRLAND_|ANDROID_|ADB_|(?:WAYLAND_)?DISPLAY|(?:SWAY|I3)SOCK|XDG_(?:SESSION|CURRENT))/
 
 /** Keeps a command away from the user's own settings, data and desktop. */
 export const environment = (home: string, more: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv => ({

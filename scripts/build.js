@@ -1,4 +1,4 @@
-// The library as plain modules with declarations, and the command as one bundle, which starts three times as fast.
+// The library as plain modules with declarations, and the command as one bundle, which starts three times as fast. Then the dashboard.
 import { execFileSync } from "node:child_process"
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { build } from "esbuild"
@@ -26,16 +26,32 @@ const { metafile } = await build({
   banner: { js: 'import{createRequire as makeRequire}from"node:module";const require=makeRequire(import.meta.url);' }
 })
 
+const page = await build({
+  entryPoints: ["web/main.tsx", "web/main.css", "web/index.html", "web/icon.svg"],
+  outdir: "dist/web",
+  loader: { ".html": "copy", ".svg": "copy" },
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+  metafile: true
+})
+
 const main = "dist/cli/main.js"
 writeFileSync(main, `#!/usr/bin/env node\n${readFileSync(main, "utf8")}`)
 chmodSync(main, 0o755)
 
 const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
+  Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).flatMap(
+    (path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []
+  )
 )
 const notices = [...bundled].sort().map((folder) => {
   const { license, name } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
   return `${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`
 })
-writeFileSync("dist/cli/LICENSES.txt", `The command includes these packages.\n\n${notices.join("\n\n")}`)
+writeFileSync(
+  "dist/cli/LICENSES.txt",
+  `The command and its dashboard include these packages.\n\n${notices.join("\n\n")}`
+)

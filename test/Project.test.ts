@@ -39,6 +39,10 @@ it.each([
   ["src/ingress/A.ts", "../../layers/node.ts"],
   ["src/router/A.ts", "../../schema/RawEvent.ts"],
   ["layers/A.ts", "../schema/RawEvent.ts"],
+  ["web/A.ts", "../layers/api/Client.ts"],
+  ["web/A.ts", "../src/live/Live.ts"],
+  ["web/A.ts", "../src/Pipeline.ts"],
+  ["web/A.ts", "node:fs"],
   ["layers/A.ts", "../cli/Files.ts"],
   ["layers/A.ts", "../src/policy/Authorization.ts"]
 ])("the linter keeps %s from importing %s", (file, module) => {
