@@ -2,6 +2,7 @@
 import * as Aci from "./Aci.ts"
 import * as Android from "./Android.ts"
 import * as Batch from "./Batch.ts"
+import * as Dashboard from "./daemon/Dashboard.ts"
 import * as Endurance from "./daemon/Endurance.ts"
 import * as Latency from "./daemon/Latency.ts"
 import * as Throughput from "./daemon/Throughput.ts"
@@ -19,6 +20,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   launch: Launch.measure,
   aci: Aci.measure,
   calls: Aci.throughPolicy,
+  dashboard: Dashboard.measure,
   endurance: Endurance.long
 }
 

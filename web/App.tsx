@@ -28,7 +28,7 @@ const views = [
   { name: "capabilities", title: "Capabilities", View: Capabilities, icon: "M9 3v5m6-5v5M6 8h12v4a6 6 0 0 1-12 0zm6 10v3" }
 ] as const
 
-const statusMs = 1000
+const statusMs = 2000
 const overviewMs = 10_000
 
 const Frame = ({ address }: { readonly address: Address.Address }): VNode => {

@@ -35,6 +35,7 @@ export interface Query<A> {
   readonly data: A | undefined
   readonly failure: Failure | undefined
   readonly isLoading: boolean
+  readonly reload: () => void
 }
 
 const patienceMs = 20_000
@@ -48,9 +49,10 @@ export const useQuery = <A>(
 ): Query<A> => {
   const key = JSON.stringify(inputs)
   const [last, setLast] = useState<{ data?: A; failure?: Failure; key?: string }>({})
+  const [nudges] = useState(() => Effect.runSync(Queue.sliding<void>(1)))
+  const reload = (): void => void Queue.offerUnsafe(nudges, undefined)
   const asking = Effect.gen(function* () {
-    const nudges = yield* Queue.sliding<void>(1)
-    addEventListener(stale, () => Queue.offerUnsafe(nudges, undefined), { signal: yield* Effect.abortSignal })
+    addEventListener(stale, reload, { signal: yield* Effect.abortSignal })
     while (true) {
       yield* Effect.match(Effect.timeoutOrElse(signedIn(ask()), { duration: patienceMs, orElse: () => overdue }), {
         onSuccess: (data) => setLast({ data, key }),
@@ -60,7 +62,7 @@ export const useQuery = <A>(
     }
   })
   useFiber(Effect.scoped(asking), [key])
-  return { data: last.data, failure: last.failure, isLoading: last.key !== key }
+  return { data: last.data, failure: last.failure, isLoading: last.key !== key, reload }
 }
 
 export interface Deed {

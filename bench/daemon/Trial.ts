@@ -9,9 +9,11 @@ import { DaemonProcess } from "../DaemonProcess.ts"
 export const withDaemon = async <A>(
   sources: ReadonlyArray<string>,
   env: NodeJS.ProcessEnv,
-  measure: (daemon: DaemonProcess, home: string) => Promise<A>
+  measure: (daemon: DaemonProcess, home: string) => Promise<A>,
+  prepare?: (folder: string) => Promise<void>
 ): Promise<A> => {
   const home = mkdtempSync(join(tmpdir(), "dipecs-bench-"))
+  await prepare?.(join(home, "data/dipecs"))
   const daemon = new DaemonProcess(
     home,
     sources.flatMap((source) => ["--source", source]),

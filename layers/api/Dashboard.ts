@@ -3,9 +3,10 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as Layer from "effect/Layer"
-import type { SqlClient } from "effect/sql/SqlClient"
-import { Api } from "../../schema/Api.ts"
+import { SqlClient } from "effect/sql/SqlClient"
+import { Api, type Unavailable } from "../../schema/Api.ts"
 import { Daemon } from "../daemon/Daemon.ts"
+import { Reader } from "../store/Reader.ts"
 import * as Timeline from "../store/Timeline.ts"
 import * as Views from "../store/Views.ts"
 import { unavailable } from "./Operations.ts"
@@ -21,10 +22,14 @@ const views = HttpApiBuilder.group(
   "dashboard",
   Effect.fnUntraced(function* (handlers) {
     const [daemon, { invite }, recording] = [yield* Daemon, yield* SignIn.SignIn, yield* Recording]
-    const store = yield* Effect.context<SqlClient>()
-    const read = <A>(query: Views.Query<A>): ReturnType<typeof unreadable<A, never>> =>
-      unreadable(Effect.provideContext(query, store))
-    const [unreadable, unstored] = [unavailable("The store could not be read"), unavailable("It could not be stored")]
+    const sql = yield* SqlClient
+    const reader = yield* Reader
+    const read = <A>(query: Views.Query<A>): Effect.Effect<A, Unavailable> =>
+      Effect.provideServiceEffect(query, SqlClient, reader).pipe(
+        Effect.scoped,
+        Effect.provideService(SqlClient, sql),
+        unavailable("The store could not be read")
+      )
     return handlers.handleAll({
       overview: ({ query }) =>
         read(Effect.map(Views.devices(query.prefix ?? ""), (found) => ({ recording, ...found }))),
@@ -33,7 +38,8 @@ const views = HttpApiBuilder.group(
       scores: ({ query }) => read(Views.scores(query.days, query.device)),
       apps: ({ query }) => read(Views.apps(query.device)),
       cloud: ({ query }) => read(Views.cloud(query.fate, query.before)),
-      markPrivate: ({ payload }) => unstored(daemon.setPrivate(payload.app, payload.is_private)),
+      markPrivate: ({ payload }) =>
+        unavailable("It could not be stored")(daemon.setPrivate(payload.app, payload.is_private)),
       invite: () => Effect.map(invite(recording === null ? ["read", "call", "admin"] : ["read"]), (code) => ({ code }))
     })
   })

@@ -1,4 +1,4 @@
-/** The dashboard's queries, but for the timeline. Each reads a bounded part of an index, since commits wait meanwhile. */
+/** The dashboard's queries, but for the timeline. None reads more bodies than a page. */
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"

@@ -25,6 +25,8 @@ it.each(Object.keys(sources))("installs from the %s, replays, and runs the READM
     "Audit hash"
   )
 
+  expect(readFileSync(join(folder, "node_modules/dipecs/dist/web/index.html"), "utf8")).toContain("main.js")
+
   const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(folder, "node_modules/dipecs/README.md"), "utf8"))
   writeFileSync(join(folder, "main.ts"), example)
   cpSync(join(root, "examples/custom-backend.ts"), join(folder, "backend.ts"))

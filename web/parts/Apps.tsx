@@ -7,11 +7,14 @@ const vague = /^(?:android|apps?|client|desktop|exe|main|mobile|\d*)$/i
 
 export const nameOf = (app: string): string => app.split(".").findLast((part) => !vague.test(part)) ?? app
 
-export const colorOf = (app: string): string =>
-  `oklch(0.53 0.13 ${[...app].reduce((hue, letter) => (hue * 31 + letter.charCodeAt(0) * 137) % 359, 0)})`
+/** None is a yellow, which turns muddy at a lightness that white text needs. */
+const hues = [5, 25, 45, 150, 180, 205, 230, 255, 275, 295, 320, 345]
+
+export const colorOf = (app: string, lightness: number): string =>
+  `oklch(${lightness} 0.15 ${hues[[...app].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 1009, 0) % hues.length]})`
 
 export const Avatar = ({ app }: { readonly app: string }): VNode => (
-  <span class="avatar" style={{ background: colorOf(app) }} aria-hidden="true">
+  <span class="avatar" style={{ background: colorOf(app, 0.5) }} aria-hidden="true">
     {nameOf(app)[0]}
   </span>
 )

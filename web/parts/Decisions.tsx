@@ -20,7 +20,7 @@ export const linkTo = ({ device_id, window_id }: Decision): string =>
 const causeOf = (decision: Decision): string => {
   if (decision.firing === "final") return `a window of ${some(decision.events.length, "event")} closed`
   const { foreground, trigger } = decision
-  return trigger === "foreground" && foreground ? `${nameOf(foreground)} came to the front` : Words.triggers[trigger]
+  return trigger === "foreground" && foreground ? `switched to ${nameOf(foreground)}` : Words.triggers[trigger]
 }
 
 /** What ran comes before what was denied. */

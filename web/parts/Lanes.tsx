@@ -8,6 +8,9 @@ import { axis, Chart, color } from "./Chart.tsx"
 
 const [laneHeight, barsHeight, axisHeight] = [28, 64, 28]
 
+/** A label that is nearer to an edge than this would be cut. */
+const tickRoom = 24
+
 const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: Timeline): void => {
   const { bbox, ctx } = chart
   const x = (ms: number): number => chart.valToPos(ms, "x")
@@ -21,7 +24,7 @@ const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: T
     ctx.beginPath()
     for (const ms of times) {
       ctx.moveTo(x(ms), y)
-      ctx.arc(x(ms), y, Math.min(chart.width / 200, 2.5), 0, 2 * Math.PI)
+      ctx.arc(x(ms), y, Math.min(chart.width / 200, times.length > 40 ? 1.3 : 2.5), 0, 2 * Math.PI)
     }
     ctx.fill()
   }
@@ -33,7 +36,7 @@ const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: T
     const top = index * laneHeight
     ctx.fillStyle = color("line")
     ctx.fillRect(0, top + laneHeight - 1, chart.width, 1)
-    ctx.fillStyle = colorOf(app)
+    ctx.fillStyle = colorOf(app, 0.62)
     for (const [fromMs, toMs, weight] of uses) {
       ctx.globalAlpha = 0.2 + 0.8 * Math.sqrt(weight / heaviest)
       box(fromMs, toMs, top + 7, 14, 0.5)
@@ -75,7 +78,10 @@ export const Lanes = ({ app, onApp, onZoom, timeline }: Props): VNode => {
     const { left, width } = chart.select
     if (width > 4) onZoom(chart.posToVal(left, "x"), chart.posToVal(left + width, "x"))
   }
-  const values: uPlot.Axis.Values = (_, ticks, __, ___, everyMs) => ticks.map((ms) => tickOf(ms, everyMs))
+  const values: uPlot.Axis.Values = (chart, ticks, _axis, _space, everyMs) =>
+    ticks.map((ms) =>
+      Math.abs(chart.valToPos(ms, "x") - chart.width / 2) > chart.width / 2 - tickRoom ? "" : tickOf(ms, everyMs)
+    )
   return (
     <div class="lanes">
       <div class="names">
@@ -95,7 +101,7 @@ export const Lanes = ({ app, onApp, onZoom, timeline }: Props): VNode => {
       <Chart
         label={`Use of apps from ${moment(since_ms)} to ${moment(until_ms)}. Its decisions are listed below.`}
         height={lanes.length * laneHeight + barsHeight + axisHeight}
-        of={timeline}
+        of={JSON.stringify(timeline)}
         plot={() => [
           {
             padding: [0, 0, 0, 0],

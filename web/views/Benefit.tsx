@@ -125,7 +125,7 @@ const Hits = ({ days, rank }: { readonly days: Days; readonly rank: 1 | 3 }): VN
 )
 
 const Launches = ({ days }: { readonly days: Days }): VNode => (
-  <Card title="Launches of apps that had gone cold">
+  <Card title="Launches of apps that had gone cold" aside={<small>Simulated pre-warms count too</small>}>
     <Chart
       label="Cold launches by day, and those that were pre-warmed in time"
       height={170}

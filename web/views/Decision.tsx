@@ -99,7 +99,7 @@ const Window = ({ records }: { readonly records: ReadonlyArray<TraceRecord> }): 
   return (
     <>
       <div class="row wrap">
-        <p class="spring">
+        <p class="subject">
           <b>{Story.subjectOf(first)}</b>, {moment(final?.window_start_ms ?? first.decided_at_ms)}
         </p>
         <div class="row">

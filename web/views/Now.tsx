@@ -21,7 +21,7 @@ import type { Shown } from "../Shown.ts"
 type Daemon = NonNullable<Status["daemon"]>
 
 const restMs = 250
-const listed = 7
+const listed = 6
 
 const breakers = {
   closed: ["good", "Ready"],
@@ -33,10 +33,10 @@ const breakers = {
 const sourceTones = { running: "good", waiting: "warn", failing: "bad", ended: "plain" } as const
 
 /** The stream only says when to ask again, so what is shown is always what is stored. */
-const following = (device: DeviceId | null): Effect.Effect<unknown> =>
+const following = (device: DeviceId | null, reload: () => void): Effect.Effect<unknown> =>
   api.decisions({ query: device ? { device } : {} }).pipe(
-    Effect.tap(() => Effect.sync(refresh)),
-    Effect.flatMap(Stream.runForEachArray(() => Effect.andThen(Effect.sync(refresh), Effect.sleep(restMs)))),
+    Effect.tap(() => Effect.sync(reload)),
+    Effect.flatMap(Stream.runForEachArray(() => Effect.andThen(Effect.sync(reload), Effect.sleep(restMs)))),
     Effect.ignore,
     Effect.repeat(Schedule.spaced(1000))
   )
@@ -130,7 +130,7 @@ const Parts = ({ daemon }: { readonly daemon: Daemon }): VNode => (
 
 export const Now = ({ device, isRecording, status: { daemon, paused } }: Shown): VNode => {
   const recent = useQuery(() => (device ? api.dashboard.recent({ query: { device } }) : Effect.succeed([])), [])
-  useFiber(following(device), [daemon?.started_ms])
+  useFiber(following(device, device ? recent.reload : refresh), [daemon?.started_ms])
   return (
     <>
       <Loaded query={recent}>{(decisions) => <Present recent={decisions} />}</Loaded>

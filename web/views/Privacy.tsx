@@ -118,8 +118,15 @@ export const Privacy = (shown: Shown): VNode => {
               "Which app was used and when, the length, script and labels of each notification, the state of battery, network and screen, and what was decided."
             ],
             ["Never kept", "Any text, title, contact or file path. Those stop at the air gap."],
-            ["Size", Standing.ofStore(status.store)],
-            ["Cloud", status.cloud ? Standing.ofCloud(status.cloud) : "No model is configured, so nothing goes to one."]
+            ...(isRecording
+              ? []
+              : ([
+                  ["Size", Standing.ofStore(status.store)],
+                  [
+                    "Cloud",
+                    status.cloud ? Standing.ofCloud(status.cloud) : "No model is configured, so nothing goes to one."
+                  ]
+                ] as const))
           ]}
         />
         {!isRecording && (

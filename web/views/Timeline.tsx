@@ -66,7 +66,8 @@ const Picture = ({ app, timeline }: { readonly app: string | undefined; readonly
   const { cut_ms, decided, decisions, effective, since_ms, until_ms } = timeline
   const [all = 0, acted = 0] = [decided, effective].map((counts) => counts.reduce((sum, count) => sum + count, 0))
   const at = (share: number): number => since_ms + share * (until_ms - since_ms)
-  const oldestMs = decisions.at(-1)?.decided_at_ms ?? 0
+  // The oldest is listed again, with any others of its millisecond.
+  const olderMs = Math.min((decisions.at(-1)?.decided_at_ms ?? 0) + 1, until_ms - 1)
   const buttons = (
     <div class="choice">
       {moves.map(([label, icon, from, to]) => (
@@ -100,7 +101,7 @@ const Picture = ({ app, timeline }: { readonly app: string | undefined; readonly
       <Card title={some(all, "decision")} aside={<small>{number(acted)} of them acted</small>}>
         {all === 0 && <Empty title="No decision matches">Choose a longer span, or take a filter off.</Empty>}
         <Decisions decisions={decisions} />
-        {all > decisions.length && <button onClick={() => Address.change({ until: oldestMs })}>Older</button>}
+        {all > decisions.length && <button onClick={() => Address.change({ until: olderMs })}>Older</button>}
       </Card>
     </>
   )

@@ -2,10 +2,12 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as RcRef from "effect/RcRef"
 import type * as Scope from "effect/Scope"
 import { SqlClient } from "effect/sql/SqlClient"
 import { statSync } from "node:fs"
 import * as Migrations from "../Migrations.ts"
+import { Reader } from "../Reader.ts"
 import { Space } from "../Space.ts"
 import { plainly, StoreError } from "../StoreError.ts"
 import { connect, inThread, type Transport } from "./Client.ts"
@@ -47,7 +49,11 @@ export const layer = (path: string, transport: Transport): Layer.Layer<SqlClient
     if (statSync(path).size === 0) yield* set(sql, "auto_vacuum = FULL")
     yield* set(sql, "journal_mode = WAL")
     yield* Effect.provideService(Migrations.migrate, SqlClient, sql)
-    return Context.make(SqlClient, sql).pipe(Context.add(Space, space(sql)))
+    const reader = yield* RcRef.make({
+      acquire: Effect.tap(connect(path, transport), (other) => set(other, "busy_timeout = 5000", "query_only = ON")),
+      idleTimeToLive: "1 minute"
+    })
+    return Context.make(SqlClient, sql).pipe(Context.add(Space, space(sql)), Context.add(Reader, RcRef.get(reader)))
   }).pipe(
     Effect.mapError(({ message }) => new StoreError({ message: `Cannot open the store ${path}: ${message}` })),
     Layer.effectContext
