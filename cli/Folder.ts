@@ -12,6 +12,7 @@ import type { Space } from "../layers/store/Space.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
 import type { Config } from "../schema/Config.ts"
 import type { Status } from "../schema/Daemon.ts"
+import { CommandError } from "./Failure.ts"
 import type { Place } from "./Flags.ts"
 
 export * as Records from "../layers/store/Records.ts"
@@ -39,11 +40,13 @@ export const read = <A, R>(
 export const operate: <A>(
   place: Place,
   work: (operations: Operations.Operations<Failure>) => Effect.Effect<A, Failure>,
-  options?: { readonly mayCreate: boolean }
+  /** `withoutDaemon` is the refusal, for work that only a daemon may do. */
+  options?: { readonly mayCreate?: boolean; readonly withoutDaemon?: string | undefined }
 ) => Task<A> = Effect.fnUntraced(function* (place, work, options) {
   const [folder, config] = yield* find(place)
   const client = yield* Client.connect(folder)
   if (client) return yield* Client.inWords(work(client))
+  if (options?.withoutDaemon) return yield* new CommandError({ message: options.withoutDaemon })
   if (!options?.mayCreate) yield* folder.mustExist
   const own = Layer.provide(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore)
   return yield* Effect.provide(

@@ -65,6 +65,10 @@ export const listAction = "aci.list"
 
 /** Of dipecs itself: the end of a call that was answered with `pending`. */
 export const resultAction = "aci.result"
+
+/** Of dipecs itself: denies the caller's own call that waits, and gives its end. */
+export const withdrawAction = "aci.withdraw"
+
 /** The action that gives the holder of a session token a one-time token, for one call of another action. */
 export const tokenAction = "aci.token"
 

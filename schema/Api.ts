@@ -11,6 +11,7 @@ import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import * as Aci from "./Aci.ts"
 import {
+  Answer,
   Approval,
   Catalogue,
   Forgotten,
@@ -152,7 +153,7 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     }).annotateMerge(about("admin", "What waits for a person, with its parameters")),
     HttpApiEndpoint.post("review", "/v1/approvals/:id", {
       params: { id: Schema.String },
-      payload: Schema.Struct({ approved: Schema.Boolean }),
+      payload: Answer,
       success: Verdict,
       error: unavailable
     }).annotateMerge(about("admin", "Allow or deny an action, once")),

@@ -76,8 +76,15 @@ export const Approval = Schema.Struct({
   action_type: ActionType,
   target: Schema.NullOr(Schema.String),
   risk: RiskLevel,
-  /** For a capability. The description is its provider's own. */
-  call: Schema.NullOr(Schema.Struct({ provider: Schema.String, description: Schema.String, params: Schema.Unknown })),
+  /** For a capability. The description is its provider's own, and `runs` is a bridge's command, intent or query, filled in. */
+  call: Schema.NullOr(
+    Schema.Struct({
+      provider: Schema.String,
+      description: Schema.String,
+      runs: Schema.optional(Schema.Unknown),
+      params: Schema.Unknown
+    })
+  ),
   asked_ms: Count,
   expires_ms: Schema.Finite
 })
@@ -85,6 +92,13 @@ export type Approval = typeof Approval.Type
 
 export const Catalogue = Schema.Struct({ providers: Schema.Array(ProviderStatus), capabilities: Schema.Array(Offer) })
 export type Catalogue = typeof Catalogue.Type
+
+export const Answer = Schema.Struct({
+  approved: Schema.Boolean,
+  /** Of the approval that was shown. With it, no later action of the same id can be taken for that one. */
+  asked_ms: Schema.optional(Count)
+})
+export type Answer = typeof Answer.Type
 
 export const Verdict = Schema.Struct({
   action_id: Schema.String,

@@ -58,6 +58,8 @@ export const CallRecord = Schema.Struct({
   type: Schema.Literal("call"),
   caller: Schema.String,
   call_id: Schema.String,
+  /** It undoes a step of a chain that failed. */
+  is_undo: Schema.optional(Schema.Literal(true)),
   ...Struct.pick(decided, ["device_id", "decided_at_ms", "actions", "outcome", "held"])
 })
 export type CallRecord = typeof CallRecord.Type

@@ -99,6 +99,7 @@ const grant = Command.make(
       (operations) => operations.grantProvider(request),
       { mayCreate: true }
     )
+    if (provider.state === "refused") return yield* new CommandError({ message: Capabilities.ofProvider(provider) })
     yield* Console.log(Capabilities.ofProvider(provider))
   })
 ).pipe(Command.withDescription("Let a provider be called and woken"))
@@ -110,7 +111,7 @@ const remove = Command.make(
     yield* (yield* Lazy.folder).operate(flags.place, (operations) =>
       operations.removeProvider({ params: { name: flags.name } })
     )
-    yield* Console.log(`Removed ${flags.name}, and its grant.`)
+    yield* Console.log(`Removed ${flags.name}, and its grant. If it is running, it is yours to stop.`)
   })
 ).pipe(Command.withDescription("Remove a provider and its grant"))
 

@@ -9,6 +9,7 @@ import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
 import * as Capabilities from "../print/Capabilities.ts"
+import { printable } from "../print/Text.ts"
 
 const parameters = {
   id: Argument.String("id").pipe(
@@ -56,12 +57,15 @@ export const approve = Command.make(
 
     const handle = Effect.fnUntraced(function* (approval: Approval) {
       if (!json || given === undefined)
-        yield* Console.log(json ? JSON.stringify(approval) : `${Capabilities.ofApproval(approval)}\n`)
+        yield* Console.log(json ? printable(JSON.stringify(approval)) : `${Capabilities.ofApproval(approval)}\n`)
       const approved = given ?? (canAsk ? yield* choose(approval.action_id) : undefined)
       if (approved === undefined) return
-      const verdict = yield* operate(place, (operations) =>
-        operations.review({ params: { id: approval.action_id }, payload: { approved } })
-      )
+      const answer = { params: { id: approval.action_id }, payload: { approved, asked_ms: approval.asked_ms } }
+      const verdict = yield* operate(place, (operations) => operations.review(answer), {
+        withoutDaemon: approved
+          ? "Only a running dipecs can allow it, under its own settings. It waits until you start dipecs run."
+          : undefined
+      })
       yield* Console.log(json ? JSON.stringify(verdict) : approved ? "Allowed." : "Denied.")
       if (verdict.failure)
         return yield* new CommandError({ message: `It was allowed, and then failed: ${verdict.failure}.` })
@@ -74,6 +78,6 @@ export const approve = Command.make(
   Command.withDescription("Show exactly what waits for approval, and allow or deny it once"),
   Command.withExamples([
     { command: "dipecs approve", description: "Go through all that wait" },
-    { command: "dipecs approve caller:mcp-7 --yes", description: "Allow one from a script" }
+    { command: "dipecs approve caller:mcp-1767225600001 --yes", description: "Allow one from a script" }
   ])
 )

@@ -16,7 +16,7 @@ const blind =
   "\nUntil it sees which app is in use, it has nothing to foresee. To see it at work on a sample day: npm run demo\n"
 
 /** `reach` names the places where actions are real. */
-export const powers = ({ cloud_llm, policy }: Config, reach: ReadonlyArray<string>): string => {
+export const powers = ({ cloud_llm, dry_run, policy }: Config, reach: ReadonlyArray<string>): string => {
   const real =
     reach.length > 0
       ? `It acts on ${reach.join(" and ")}, as far as dipecs doctor shows that it can.`
@@ -25,8 +25,10 @@ export const powers = ({ cloud_llm, policy }: Config, reach: ReadonlyArray<strin
     cloud_llm.endpoint && policy.allow_cloud
       ? `Up to ${cloud_llm.requests_per_hour} windows an hour go, without any text, to ${cloud_llm.model} at ${new URL(cloud_llm.endpoint).host}.`
       : "No cloud model is asked."
+  const calls =
+    dry_run || policy.blocked_actions.includes("CallCapability") ? "" : "Calls of granted capabilities are real. "
   const allowed = Object.entries(deeds).filter(([type]) => !policy.blocked_actions.some((blocked) => blocked === type))
-  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. ${real} ${cloud}`
+  return `${allowed.map(([, deed]) => deed).join(", ") || "nothing"}, up to ${policy.max_auto_risk} risk. ${real} ${calls}${cloud}`
 }
 
 export const render = (start: {

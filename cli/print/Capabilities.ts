@@ -55,8 +55,9 @@ export const ofApproval = ({
     ["Asked by", callerOf(device_id) ?? `dipecs, for the device ${device_id}`],
     [
       "Would",
-      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call?.provider ? ` of ${call.provider}` : ""}, at ${risk} risk`
+      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call && call.runs === undefined ? ` of ${call.provider}` : ""}, at ${risk} risk`
     ],
     ...Words.under("Which says", call?.description ? [brief(call.description)] : []),
+    ...Words.under("By running", call?.runs ? [printable(JSON.stringify(call.runs))] : []),
     ...Words.under("With", call ? JSON.stringify(call.params, null, 2).split("\n").map(printable) : [])
   ])

@@ -22,6 +22,6 @@ export const labelled = (lines: ReadonlyArray<readonly [string, string]>, indent
 
 /** Another program's text, with whatever could move the cursor, hide or reorder written out as JSON would. */
 export const printable = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (found) =>
     found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
   )

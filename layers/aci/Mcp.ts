@@ -33,7 +33,13 @@ const toolOf = (offer: Aci.Offer): object => ({
   inputSchema: offer.params_schema
 })
 
+/** What a bridged MCP server answered, which may hold images. */
+const decodeResult = Schema.decodeUnknownOption(Schema.toCodecJson(McpSchema.CallToolResult), {
+  onExcessProperty: "error"
+})
+
 const resultOf = ({ data, error }: Aci.Response): McpSchema.CallToolResult =>
+  Option.getOrUndefined(decodeResult(data)) ??
   new McpSchema.CallToolResult({
     isError: error !== undefined,
     content: [{ type: "text", text: JSON.stringify(error ?? data) }],
@@ -42,12 +48,14 @@ const resultOf = ({ data, error }: Aci.Response): McpSchema.CallToolResult =>
   })
 
 export const serve = (session: Session): Effect.Effect<void, { readonly message: string }, Stdio> => {
+  const hungUp = new Promise((resolve) => process.stdin.once("end", resolve))
+  const patience = { waitMs, givenUp: Effect.promise(() => hungUp) }
   const tools = McpServer.toolSource({
     list: session.offers.pipe(
       Effect.map((offers) => [...offers.map(toolOf), resultTool].flatMap((tool) => Option.toArray(decodeTool(tool)))),
       Effect.mapError(({ message }) => new McpSchema.InternalError({ message }))
     ),
-    call: (name, params) => Effect.map(session.call(Tools.idOf(name), params, { waitMs }), resultOf)
+    call: (name, params) => Effect.map(session.call(Tools.idOf(name), params, patience), resultOf)
   })
   const watching = McpServer.McpServer.use(({ notifications }) =>
     Stream.tick(watchMs).pipe(

@@ -8,11 +8,14 @@ import type * as Scope from "effect/Scope"
 import * as Aci from "../../schema/Aci.ts"
 import type { Access, DataFolder } from "../daemon/DataFolder.ts"
 import { AciError } from "./AciError.ts"
+import { isUnsent } from "./controller/Provider.ts"
 import * as Endpoint from "./transport/Endpoint.ts"
 
 export interface Patience {
   /** How long to wait for a person's approval, before the answer is `pending`. */
   readonly waitMs: number
+  /** Ends the wait and withdraws the call, as an interruption does. */
+  readonly givenUp?: Effect.Effect<unknown>
   readonly onPending?: (callId: string) => Effect.Effect<void>
 }
 
@@ -28,6 +31,8 @@ const restartMs = 30_000
 
 const pendingId = ({ error }: Aci.Response): string | undefined =>
   error?.code === "pending" && Predicate.hasProperty(error.detail, "call_id") ? String(error.detail.call_id) : undefined
+
+const cutOff = Aci.error("unavailable", "dipecs stopped during the call, which may have run.")
 
 const decodeOffers = Schema.decodeUnknownEffect(Schema.Array(Aci.Offer))
 
@@ -48,30 +53,38 @@ export const make: (folder: DataFolder, caller: keyof Access["tokens"]) => Effec
       if (access === undefined) return absent
       const link = yield* RcMap.get(links, access.endpoint)
       const response = yield* link({ action, params, caller, token: access.tokens[caller] })
-      return response.error?.code === "unavailable" && !(yield* Effect.orElseSucceed(folder.isInUse, () => true))
-        ? absent
-        : response
+      if (response.error?.code !== "unavailable" || (yield* Effect.orElseSucceed(folder.isInUse, () => true)))
+        return response
+      return isUnsent(response) || action.startsWith("aci.") ? absent : cutOff
     }, Effect.scoped)
+
+    const wait = Effect.fnUntraced(function* (call_id: string, waitMs: number) {
+      let heardMs = yield* Clock.currentTimeMillis
+      for (let [nowMs, endMs] = [heardMs, heardMs + waitMs]; ;) {
+        const wait_secs = Math.min(Math.max(endMs - nowMs, 0) / 1000, pollSecs)
+        const response = yield* send(Aci.resultAction, { call_id, wait_secs })
+        const isGone = response === absent || (response.error?.code === "unavailable" && folder.access === undefined)
+        nowMs = yield* Clock.currentTimeMillis
+        if (!isGone) heardMs = nowMs
+        if (nowMs >= endMs || (isGone ? nowMs > heardMs + restartMs : !pendingId(response))) return response
+        if (isGone) yield* Effect.sleep(300)
+      }
+    })
 
     return {
       offers: Effect.flatMap(send(Aci.listAction, {}), ({ data, error }) =>
         error ? Effect.fail(new AciError({ message: error.message })) : Effect.orDie(decodeOffers(data))
       ),
-      call: Effect.fnUntraced(function* (action, params, { onPending, waitMs }) {
-        let response = yield* send(action, params)
+      call: Effect.fnUntraced(function* (action, params, { givenUp = Effect.never, onPending, waitMs }) {
+        const response = yield* send(action, params)
         const call_id = pendingId(response)
         if (call_id === undefined || waitMs === 0) return response
         yield* onPending?.(call_id) ?? Effect.void
-        let heardMs = yield* Clock.currentTimeMillis
-        for (const endMs = heardMs + waitMs; ;) {
-          const nowMs = yield* Clock.currentTimeMillis
-          if (response !== absent) heardMs = nowMs
-          const isOver = response === absent ? nowMs > heardMs + restartMs : !pendingId(response)
-          if (isOver || nowMs >= endMs) return response
-          if (response === absent) yield* Effect.sleep(300)
-          response = yield* send(Aci.resultAction, { call_id, wait_secs: Math.min((endMs - nowMs) / 1000, pollSecs) })
-          if (Predicate.hasProperty(response.error?.detail, "sent") && folder.access === undefined) response = absent
-        }
+        const withdraw = send(Aci.withdrawAction, { call_id })
+        return yield* Effect.raceFirst(wait(call_id, waitMs), Effect.as(givenUp, undefined)).pipe(
+          Effect.onInterrupt(() => withdraw),
+          Effect.flatMap((end) => (end ? Effect.succeed(end) : withdraw))
+        )
       })
     }
   })

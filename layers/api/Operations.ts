@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { ProviderStatus } from "../../schema/Aci.ts"
 import { BadRequest, Unavailable } from "../../schema/Api.ts"
-import type { Approval, Catalogue, Forgotten, Receipt, Selection, Token, Verdict } from "../../schema/Daemon.ts"
+import type { Answer, Approval, Catalogue, Forgotten, Receipt, Selection, Token, Verdict } from "../../schema/Daemon.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import * as Chains from "../aci/gateway/Chains.ts"
 import { Daemon } from "../daemon/Daemon.ts"
@@ -29,7 +29,7 @@ export interface Operations<E = BadRequest | Unavailable> {
   readonly approvals: () => Effect.Effect<ReadonlyArray<Approval>, E>
   readonly review: (request: {
     readonly params: { readonly id: string }
-    readonly payload: { readonly approved: boolean }
+    readonly payload: Answer
   }) => Effect.Effect<Verdict, E>
   readonly tokens: () => Effect.Effect<ReadonlyArray<Token>, E>
   readonly issueToken: (request: {
@@ -51,7 +51,7 @@ const asRefusal = <A>(effect: Effect.Effect<A, { readonly message: string }>): E
 export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.gen(function* () {
   const daemon = yield* Daemon
   const tokens = yield* Tokens
-  const { approvals, controller } = daemon.desk
+  const { approvals, controller, dismiss } = daemon.desk
   const unstored = unavailable("It could not be stored")
   return {
     pause: () => unavailable("Paused, but only until a restart")(daemon.setPaused(true)),
@@ -75,7 +75,7 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
     grantProvider: ({ params, payload }) => asRefusal(controller.grant(params.name, payload.permissions)),
     removeProvider: ({ params }) => asRefusal(controller.remove(params.name)),
     approvals: () => approvals.list,
-    review: ({ params, payload }) => asRefusal(approvals.review(params.id, payload.approved)),
+    review: ({ params, payload }) => asRefusal(approvals.review(params.id, payload)),
     tokens: () => Effect.sync(tokens.all),
     issueToken: ({ payload: { name, scopes } }) =>
       Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>
@@ -85,7 +85,7 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
       ),
     revokeToken: ({ params: { name } }) =>
       Effect.flatMap(unstored(tokens.revoke(name)), (wasThere) =>
-        wasThere ? Effect.void : refuse(`There is no token named ${name}.`)
+        wasThere ? dismiss(name) : refuse(`There is no token named ${name}.`)
       )
   }
 })

@@ -47,6 +47,10 @@ const fail = (message: string): Effect.Effect<never, AskError> => Effect.fail(ne
 export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Effect<string, AskError, HttpClient> =
   Effect.fnUntraced(function* (settings, { call, offers, request }) {
     const client = yield* HttpClient
+    if (offers.length > limits.tools)
+      yield* Effect.logWarning(
+        `Only the first ${limits.tools} of ${offers.length} capabilities are offered to the model.`
+      )
     const tools = offers.slice(0, limits.tools).map((offer) => ({
       type: "function",
       function: {
@@ -95,7 +99,9 @@ export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Ef
         return yield* fail(`The model was asked, but ${Words.backendFailures[content.failure]}.`)
       // Sent back whole, because some servers want their own fields again, such as the reasoning.
       const { message } = Option.getOrThrow(decodeTurn(text)).choices[0]
-      const calls = Option.getOrElse(decodeCalls(message.tool_calls), () => [])
+      const calls = Option.getOrUndefined(decodeCalls(message.tool_calls ?? []))
+      if (calls === undefined)
+        return yield* fail("The model asked for tools in a form that cannot be read, so none was called.")
       if (calls.length === 0) return Reply.withoutReasoning(content).trim()
       if ((made += calls.length) > limits.calls) break
       messages.push(message)

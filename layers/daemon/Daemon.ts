@@ -201,7 +201,8 @@ const make: (
       ).pipe((running) => Effect.andThen(unfinished, running)),
       desk,
       config: () => config,
-      configure: (next) => Effect.andThen(controls.configure((config = next)), Effect.asVoid(hasStored.open)),
+      configure: (next) =>
+        Effect.all([controls.configure((config = next)), desk.controller.refresh, hasStored.open], { discard: true }),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
       status,

@@ -111,6 +111,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       isShown,
       hold: decision.held ?? null,
       isCall,
+      isUndo: isCall && decision.is_undo === true,
       round,
       allowedBefore,
       elapsedMs

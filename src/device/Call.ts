@@ -4,6 +4,7 @@ import { callerOf } from "../../schema/Primitives.ts"
 import type { IntentRecord } from "../../schema/Trace.ts"
 import type { Draft } from "../actions/Unsettled.ts"
 import * as Conditions from "./Conditions.ts"
+import type { Input } from "./Input.ts"
 import type { Turn } from "./Turn.ts"
 
 /** Any caller may be a model, so none is trusted further than the cloud model. The capability says how risky it is. */
@@ -24,16 +25,23 @@ export const shapeOf = (value: unknown): Shape => {
   return { kind: value === null || value === undefined ? "null" : "scalar", entries: 0, bytes }
 }
 
-export const draft = ({ device, nowMs }: Turn, capability: string, params: Shape, isPaused: boolean): Draft => {
+export const draft = (
+  { device, nowMs }: Turn,
+  { capability, is_undo, params }: Extract<Input, { _tag: "Call" }>,
+  isPaused: boolean
+): Draft => {
   const { conditions, device_id, windows } = device
-  const call_id = `${device_id}-${++windows.opened}`
   const decided_at_ms = nowMs ?? 0
+  // Numbered from the time of the first, so that no id comes again after the caller is forgotten.
+  windows.opened ||= decided_at_ms
+  const call_id = `${device_id}-${++windows.opened}`
   Conditions.tick(conditions, decided_at_ms)
   return {
     type: "call",
     caller: callerOf(device_id) ?? device_id,
     device_id,
     call_id,
+    is_undo,
     decided_at_ms,
     actions: [
       // oxfmt-ignore

@@ -24,7 +24,7 @@ export const Input = Schema.TaggedUnion({
   Answered: { ...firing, result: DecisionBackendResult },
   Executed: { result: ActionResult },
   /** The device is a caller, which wants a capability. The parameters wait with the executor. */
-  Call: { capability: Schema.String, params: Shape },
+  Call: { capability: Schema.String, params: Shape, is_undo: Schema.optional(Schema.Literal(true)) },
   /** A person's answer on an action that awaits approval. */
   Reviewed: { action_id: Schema.String, approved: Schema.Boolean }
 })

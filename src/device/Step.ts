@@ -141,7 +141,7 @@ export const make: Effect.Effect<Step["Service"], never, Stages> = Effect.gen(fu
         actions.executed(turn, input.result)
         break
       case "Call":
-        actions.propose(turn, Call.draft(turn, input.capability, input.params, isPaused()), [])
+        actions.propose(turn, Call.draft(turn, input, isPaused()), [])
         break
       case "Reviewed":
         actions.expire(turn, turn.nowMs ?? -Infinity)

@@ -28,6 +28,8 @@ export interface Proposal {
   readonly hold: Hold | null
   /** A caller asked for it. Callers have a rate of their own, and no cooldown. */
   readonly isCall: boolean
+  /** The rate that stopped a chain must not stop its undoing. Each undoes a step that was counted. */
+  readonly isUndo: boolean
   /** An action comes back after a transient failure, and after a person approved it. */
   readonly round: "first" | "retry" | "approved"
   /** How many actions of the same firing were let through before it. */
@@ -100,9 +102,9 @@ export const make: Effect.Effect<Policy["Service"]> = Effect.gen(function* () {
     ],
     [
       "rate_limit",
-      ({ elapsedMs, isCall, round }, device) =>
+      ({ elapsedMs, isCall, isUndo, round }, device) =>
         isCall
-          ? round === "first" && !PolicyMemory.mayCall(device.policy, elapsedMs, policy.calls_per_minute)
+          ? round === "first" && !isUndo && !PolicyMemory.mayCall(device.policy, elapsedMs, policy.calls_per_minute)
           : PolicyMemory.startedInLastMinute(device.policy, elapsedMs) >= policy.actions_per_minute
     ]
   ]

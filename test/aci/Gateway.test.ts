@@ -6,9 +6,7 @@ import { attempt, names, text } from "../../layers/host/Proc.ts"
 import { Rows } from "../../layers/testing.ts"
 import { home, jsonl, root, until } from "../processes.ts"
 import { minute } from "../support.ts"
-import { desk, secret } from "./desk.ts"
-
-const codeOf = ({ error }) => error?.detail?.reason ?? error?.code ?? "ok"
+import { codeOf, desk, secret } from "./desk.ts"
 
 it("calls a capability that was added while all was running, and keeps only shapes", async () => {
   const { call, command, daemon, offer, provider, user } = await desk()
@@ -40,7 +38,9 @@ it("calls a capability that was added while all was running, and keeps only shap
     },
     { caller: "mcp", actions: [{ state: "Failed", error: "failed" }] }
   ])
-  expect(user.command(["explain", "caller:cli-1"]).stdout).toMatch(/Call main.note.read.*Allowed, and done/)
+  expect(user.command(["explain", user.json("traces", "--type", "call")[0].call_id]).stdout).toMatch(
+    /Call main.note.read.*Allowed, and done/
+  )
   expect(whileRunning + user.storedBytes() + daemon.log).not.toMatch(/marker/)
 })
 
@@ -95,14 +95,6 @@ describe("a Medium-risk call", () => {
     expect(codeOf(await call("aci.result", { call_id }, { caller: "ask" }))).toBe("bad_params")
     expect((await call("aci.result", { call_id })).data).toEqual({ text })
     await until(() => !user.storedBytes().includes("marker"))
-  })
-
-  it("can be allowed while no daemon runs", async () => {
-    const { call, command, daemon, ran, user } = await desk()
-    const { call_id } = (await call("main.door.open")).error.detail
-    await daemon.stop()
-    expect([(await command("approve", call_id, "--yes")).status, ran]).toEqual([0, ["main.door.open"]])
-    expect(user.json("traces")).toMatchObject([{ outcome: "effective" }])
   })
 
   it("is denied, or expires", async () => {
@@ -223,7 +215,8 @@ it("tells a model nothing that was kept from the cloud", async () => {
   )
   rows.push(
     Rows.notification(startMs + 41 * minute, "bank", "Your verification code is 480913"),
-    Rows.foreground(startMs + 42 * minute, "mail")
+    Rows.foreground(startMs + 42 * minute, "bank"),
+    Rows.foreground(startMs + 42 * minute + 1, "mail")
   )
   await daemon.call("/v1/events", { body: jsonl(rows) })
   const { data } = await until(async () => {

@@ -10,6 +10,8 @@ import { cli, home } from "../processes.ts"
 
 export const secret = "Zoë marker 480913"
 
+export const codeOf = ({ error }) => error?.detail?.reason ?? error?.code ?? "ok"
+
 const Anything = Schema.Struct({ text: Schema.optionalKey(Schema.Unknown) })
 
 /** A running daemon, and a granted provider in this process that notes what it is asked. */

@@ -56,24 +56,33 @@ const starts = {
   broadcast: { verb: ["broadcast"], done: /^Broadcast completed: result=(-?\d+)(?:, data="(.*)")?/ms }
 }
 
-export const send: Bridge<Intent> = Effect.fnUntraced(function* (intent: Intent, values: Values) {
-  const { action, component, data, kind, serial } = intent
+const targetOf = (intent: Intent, values: Values): Array<string> => [
+  ...option("-a", intent.action),
+  ...option("-n", intent.component),
+  ...option("-p", intent.package),
+  ...option("-d", intent.data && uriOf(intent.data, values))
+]
+
+const am = (intent: Intent, values: Values): Array<string> => [
+  "am",
+  ...starts[intent.kind].verb,
+  ...targetOf(intent, values),
+  ...extrasOf(intent, values)
+]
+
+const send: Bridge<Intent> = Effect.fnUntraced(function* (intent: Intent, values: Values) {
+  const { component, data, kind, serial } = intent
   if (climbs(data, values)) return climbing
-  const target = [
-    ...option("-a", action),
-    ...option("-n", component),
-    ...option("-p", intent.package),
-    ...option("-d", data && uriOf(data, values))
-  ]
   // A broadcast completes without a receiver too. One that an app registered while running is in no list.
   const receivers =
-    kind === "broadcast" ? yield* Adb.output(serial, sh`cmd package query-receivers --brief ${target} || true`) : ""
+    kind === "broadcast"
+      ? yield* Adb.output(serial, sh`cmd package query-receivers --brief ${targetOf(intent, values)} || true`)
+      : ""
   if (component && receivers.startsWith("No receivers found"))
     return Aci.error("handler_failed", `The phone has no receiver ${component}`)
 
-  const { done, verb } = starts[kind]
-  const reply = yield* Adb.shell(serial, sh`am ${[...verb, ...target, ...extrasOf(intent, values)]}`, noLimitMs)
-  const found = done.exec(reply.stdout)
+  const reply = yield* Adb.shell(serial, sh`${am(intent, values)}`, noLimitMs)
+  const found = starts[kind].done.exec(reply.stdout)
   const said = `${kind === "broadcast" ? "" : reply.stdout}\n${reply.stderr}`
   if (reply.status !== 0 || !found || /^(?:Error|Exception|Security exception)/m.test(said)) return refusal(reply)
   if (kind !== "broadcast") return Aci.ok({ started: true })
@@ -105,20 +114,26 @@ const rowsOf = (output: string, { columns }: Query, count: number): Array<Record
   return rows
 }
 
-export const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, values: Values) {
-  const { columns, max_rows, serial, sort, uri, where } = declared
+const content = ({ columns, sort, uri, where }: Query, values: Values): Array<string> => [
+  "content",
+  "query",
+  ...option("--uri", uriOf(uri, values)),
+  ...option("--projection", columns.join(":")),
+  ...option("--where", where && fill(where, values, sqlOf)),
+  ...option("--sort", sort && fill(sort, values, sqlOf))
+]
+
+const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, values: Values) {
+  const { max_rows, serial, uri } = declared
   // Android drops an empty part, and would list all that is above it.
   if (climbs(uri, values) || usedIn(uri, declared).some((name) => values[name] === "")) return climbing
-  const options = [
-    ...option("--uri", uriOf(uri, values)),
-    ...option("--projection", columns.join(":")),
-    ...option("--where", where && fill(where, values, sqlOf)),
-    ...option("--sort", sort && fill(sort, values, sqlOf))
-  ]
-  const reply = yield* Adb.shell(serial, sh`content query ${options}`, noLimitMs)
+  const reply = yield* Adb.shell(serial, sh`${content(declared, values)}`, noLimitMs)
   const rows = rowsOf(reply.stdout, declared, max_rows + 1)
   const isAnswer = rows.length > 0 || reply.stdout.startsWith("No result found.")
   if (reply.status !== 0 || !isAnswer || reply.stderr.includes("Error while accessing provider")) return refusal(reply)
   const result = Aci.ok({ rows: rows.slice(0, max_rows), truncated: rows.length > max_rows })
   return Buffer.byteLength(JSON.stringify(result)) > Aci.maxMessageBytes ? failures.too_long : result
 }, answered)
+
+export const intents = { run: send, show: am }
+export const queries = { run: query, show: content }

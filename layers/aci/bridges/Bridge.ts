@@ -12,6 +12,9 @@ export type Values = Readonly<Record<string, Value>>
 
 export type Bridge<D> = (declared: D, values: Values) => Effect.Effect<Aci.Response>
 
+/** What it would do, for the person who must approve it. */
+export type Show<D> = (declared: D, values: Values) => unknown
+
 /** In one pass, so that a value that looks like a placeholder stays as it is. */
 export const fill = (text: string, values: Values, write: (value: Value) => string = String): string =>
   text.replace(placeholder, (whole, name) => (Object.hasOwn(values, name) ? write(values[name] ?? "") : whole))
@@ -26,7 +29,11 @@ const schemaOf = ({ type, ...rest }: Param): object => ({
 const isWritable = (value: Value): boolean =>
   typeof value === "number" ? Math.abs(value) <= Number.MAX_SAFE_INTEGER : !/[\0\p{Cs}]/u.test(String(value))
 
-export const provider = <D extends Declared>(id: string, declared: D, bridge: Bridge<D>): Provider => {
+export const provider = <D extends Declared>(
+  id: string,
+  declared: D,
+  bridge: { readonly run: Bridge<D>; readonly show: Show<D> }
+): Provider => {
   const { description, params, risk } = declared
   const defaults = Object.entries(params).flatMap(([name, param]) =>
     "default" in param ? [[name, param.default]] : []
@@ -39,14 +46,20 @@ export const provider = <D extends Declared>(id: string, declared: D, bridge: Br
   }
   const capability = { id, name: id, description, params_schema, risk, permissions: [] }
 
+  const valuesOf = (given: unknown): Values => ({ ...Object.fromEntries(defaults), ...Object(given) })
+
   const call = (_: string, given: unknown): Effect.Effect<Aci.Response> => {
-    const values: Values = { ...Object.fromEntries(defaults), ...Object(given) }
+    const values = valuesOf(given)
     const unwritable = Object.entries(values).find(([, value]) => !isWritable(value))
     // Here there is no program behind the controller to check them again.
     const fault =
       Params.fault(params_schema, values) ?? (unwritable && `params.${unwritable[0]}: No argument can hold this value.`)
-    return fault ? Effect.succeed(Aci.error("bad_params", fault)) : bridge(declared, values)
+    return fault ? Effect.succeed(Aci.error("bad_params", fault)) : bridge.run(declared, values)
   }
 
-  return { ...fixed(id, "bridge", [capability], call), identity: JSON.stringify(declared) }
+  return {
+    ...fixed(id, "bridge", [capability], call),
+    identity: JSON.stringify(declared),
+    runs: (given) => bridge.show(declared, valuesOf(given))
+  }
 }

@@ -7,7 +7,7 @@ import * as Aci from "../../../schema/Aci.ts"
 import { type Command, usedIn } from "../../../schema/AciConfig.ts"
 import * as Programs from "../controller/Programs.ts"
 import { unsent } from "../controller/Provider.ts"
-import { type Bridge, fill } from "./Bridge.ts"
+import { type Bridge, fill, type Show } from "./Bridge.ts"
 
 /** For each of the two outputs. Both fit in a message even when JSON escapes every byte. */
 const maxBytes = 64 * 1024
@@ -25,6 +25,8 @@ const collect = (output: Readable): (() => Buffer) => {
   })
   return () => Buffer.concat(chunks)
 }
+
+export const show: Show<Command> = ({ args, command }, values) => [command, ...args.map((arg) => fill(arg, values))]
 
 export const run: Bridge<Command> = Effect.fnUntraced(
   function* (declared, values) {

@@ -25,9 +25,9 @@ const server = (name: string, program: Program): Provider => ({
 })
 
 export const providers = ({ aci }: Config): Array<Provider> => [
-  ...Object.entries(aci.commands).map(([id, declared]) => Bridge.provider(id, declared, Command.run)),
-  ...Object.entries(aci.intents).map(([id, declared]) => Bridge.provider(id, declared, Android.send)),
-  ...Object.entries(aci.queries).map(([id, declared]) => Bridge.provider(id, declared, Android.query)),
+  ...Object.entries(aci.commands).map(([id, declared]) => Bridge.provider(id, declared, Command)),
+  ...Object.entries(aci.intents).map(([id, declared]) => Bridge.provider(id, declared, Android.intents)),
+  ...Object.entries(aci.queries).map(([id, declared]) => Bridge.provider(id, declared, Android.queries)),
   ...Object.entries(aci.mcp_servers).map(([name, program]) => server(name, program))
 ]
 

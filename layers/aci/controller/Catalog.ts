@@ -21,6 +21,7 @@ const faultOf = ({ id, params_schema, permissions }: Aci.Capability, provider: P
   if (isReserved(id) && provider.kind !== "builtin") return "main.dipecs is reserved"
   if ((attempt(() => Buffer.byteLength(JSON.stringify(params_schema))) ?? Infinity) > maxSchemaBytes)
     return "its schema is over 32 KiB"
+  if (params_schema.type !== "object") return 'its params_schema must have the type "object"'
   const beyond = permissions.find((permission) => !provider.permissions.includes(permission))
   return beyond && `it needs ${beyond}, which its manifest and grant do not both have`
 }

@@ -9,17 +9,27 @@ export class ControllerError extends Schema.TaggedError<ControllerError>()("Cont
   message: Schema.String
 }) {}
 
+/** What a call would reach, as a person is shown it. */
+export interface Aim {
+  readonly provider: string
+  readonly description: string
+  readonly runs?: unknown
+  /** A digest that differs if the same call would reach anything else. */
+  readonly identity: string
+}
+
 export class Controller extends Context.Service<
   Controller,
   {
-    /** Those that can be called, as last known. These three do no I/O. */
+    /** Those that can be called, as last known. These four do no I/O. */
     readonly offers: () => ReadonlyArray<Aci.Offer>
     readonly find: (id: string) => Aci.Offer | undefined
+    readonly aim: (id: string, params: unknown) => Aim | undefined
     readonly providers: () => ReadonlyArray<Aci.ProviderStatus>
     /** Asks the providers anew, unless that was just done. It takes a second at most, whatever they do. */
     readonly refresh: Effect.Effect<void>
     /** What is wrong with these parameters by the capability's schema, if anything. */
-    readonly fault: (offer: Aci.Offer, params: unknown) => string | undefined
+    readonly fault: (offer: Pick<Aci.Offer, "params_schema">, params: unknown) => string | undefined
     /** Ends within the time limit of a call. */
     readonly invoke: (id: string, params: unknown) => Effect.Effect<Aci.Response>
     /** Makes a provider known by the absolute path of its manifest. It is not granted yet. */

@@ -16,6 +16,8 @@ export interface Provider extends Pick<Aci.ProviderStatus, "name" | "kind" | "pe
   readonly identity: string
   /** Its capabilities, if they are known without asking. */
   readonly fixed?: ReadonlyArray<Aci.Capability>
+  /** What a call comes to, where dipecs itself carries it out. */
+  readonly runs?: (params: unknown) => unknown
   /** `changed` is for one that says by itself when it should be asked again. */
   readonly open: (changed: () => void) => Effect.Effect<Link, never, Scope.Scope>
 }

@@ -10,6 +10,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import { dirname, isAbsolute, resolve } from "node:path"
 import * as Aci from "../../../schema/Aci.ts"
 import type { Config } from "../../../schema/Config.ts"
+import { digestOf } from "../../Secrets.ts"
 import type { StoreError } from "../../store/StoreError.ts"
 import * as Configured from "../bridges/Configured.ts"
 import * as Catalog from "./Catalog.ts"
@@ -168,6 +169,17 @@ export const make: (options: Options) => Effect.Effect<Controller["Service"], St
     return {
       offers: () => [...offers.values()],
       find: (id) => offers.get(id),
+      aim: (id, params) => {
+        const { description = "", provider: name = "" } = offers.get(id) ?? {}
+        const provider = members.get(name)?.provider
+        if (provider === undefined) return undefined
+        return {
+          provider: name,
+          description,
+          runs: provider.runs?.(params),
+          identity: digestOf(name + provider.identity)
+        }
+      },
       providers: () => [
         ...[...members.values()].flatMap((each) => (each.provider.kind === "manifest" ? [] : statusOf(each, offers))),
         ...found.map(describe)

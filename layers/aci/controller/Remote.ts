@@ -1,5 +1,6 @@
 /** A granted provider behind its manifest: its connection, its token, and waking it. */
 import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import type * as Scope from "effect/Scope"
 import * as ScopedCache from "effect/ScopedCache"
@@ -61,10 +62,12 @@ export const open: (
     })
 
   const send = Effect.fnUntraced(function* (action: string, params: unknown) {
+    const used = (token ??= Manifests.token(path, current()))
     let response = yield* sendOnce(action, params)
     if (response.code === Aci.statuses.unauthorized) {
-      token = undefined
-      response = yield* sendOnce(action, params)
+      token = Manifests.token(path, current())
+      // With the same token, it was the handler that said so, and the call has run.
+      if (!Equal.equals(token, used)) response = yield* sendOnce(action, params)
     }
     if (!isUnsent(response)) waking = undefined
     return response

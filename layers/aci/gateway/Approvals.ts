@@ -2,8 +2,9 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { SqlClient } from "effect/sql/SqlClient"
-import type { Approval, Verdict } from "../../../schema/Daemon.ts"
+import type { Answer, Approval, Verdict } from "../../../schema/Daemon.ts"
 import type { KeeperError } from "../../../src/Keeper.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import { Pause } from "../../../src/Pause.ts"
@@ -15,7 +16,7 @@ export class ApprovalError extends Schema.TaggedError<ApprovalError>()("Approval
 export interface Approvals {
   readonly list: Effect.Effect<ReadonlyArray<Approval>>
   /** A call that is allowed has ended when this returns. Its result goes to its caller alone. */
-  readonly review: (actionId: string, approved: boolean) => Effect.Effect<Verdict, ApprovalError | KeeperError>
+  readonly review: (actionId: string, answer: Answer) => Effect.Effect<Verdict, ApprovalError | KeeperError>
 }
 
 export const make: (
@@ -31,9 +32,8 @@ export const make: (
       actions
         .filter(({ state }) => state === "AwaitingApproval")
         .map(({ action_id, action_type, risk, target }) => {
-          const { description = "", provider = "" } = controller.find(capabilityOf({ target })) ?? {}
-          const params = calls.open.get(action_id)?.params
-          const call = params === undefined ? null : { provider, description, params }
+          const { aim, params } = calls.open.get(action_id) ?? {}
+          const call = aim ? { ...Struct.omit(aim, ["identity"]), params } : null
           return {
             action_id,
             device_id,
@@ -58,20 +58,21 @@ export const make: (
     yield* Effect.ignore(SqlClient.use((sql) => sql`DELETE FROM arguments WHERE action_id = ${id}`))
   }
 
-  const list = Effect.suspend(() => (all().length > 0 ? controller.refresh : Effect.void)).pipe(
-    Effect.map(() => all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id)))
-  )
+  const list = Effect.sync(() => all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id)))
 
   const refuse = (message: string): Effect.Effect<never, ApprovalError> => Effect.fail(new ApprovalError({ message }))
 
-  const review: Approvals["review"] = Effect.fnUntraced(function* (id, approved) {
-    const approval = (yield* list).find(({ action_id }) => action_id === id)
+  const review: Approvals["review"] = Effect.fnUntraced(function* (id, { approved, asked_ms }) {
+    yield* approved ? controller.refresh : Effect.void
+    const approval = (yield* list).find(
+      (each) => each.action_id === id && each.asked_ms === (asked_ms ?? each.asked_ms)
+    )
     if (approval === undefined)
       return yield* refuse(`Nothing waits as ${id}. It may have expired, or been answered already.`)
     if (approved && isPaused()) return yield* refuse("dipecs is paused, so nothing may run. Resume it first.")
-    if (approved && approval.call?.provider === "")
-      return yield* refuse("No granted provider offers it now. See dipecs aci list.")
-    const outcome = calls.open.get(id)?.outcome
+    const { aim, outcome, params } = calls.open.get(id) ?? {}
+    if (approved && aim && aim.identity !== controller.aim(capabilityOf(approval), params)?.identity)
+      return yield* refuse(`${aim.provider} is gone, or has changed since this was asked. Deny it, and call again.`)
     answering.add(id)
     yield* Effect.ensuring(
       live.review(approval.device_id, id, approved),

@@ -59,7 +59,14 @@ export const make: (config: () => Config) => Effect.Effect<Registry.Registry, ne
       const hidden = new Set<string | null>(config().private_apps)
       for (const { events } of around.filter(isFinal))
         for (const event of events) if (isSecret(event)) hidden.add(appOf(event))
-      return firings.map((firing) => Forgetting.withoutMentions(firing, (app) => hidden.has(app)))
+      const isHidden = (app: string): boolean => hidden.has(app)
+      const events = firings.filter(isFinal).flatMap((firing) => firing.events)
+      const present = new Set(events.flatMap((event) => appOf(event) ?? []).filter(isHidden))
+      const rest = [...present].reduce(
+        (left, app) => Forgetting.scrubWindow(left, Forgetting.tombstone({ app }), isHidden),
+        firings.map((firing) => Forgetting.withoutMentions(firing, isHidden))
+      )
+      return rest.length > 0 ? rest : yield* refuse(withheld)
     })
 
     const device = Schema.optionalKey(DeviceId.annotate({ description: "By default, the one that was used last" }))

@@ -16,10 +16,12 @@ import { fateOf } from "../../../src/explain/Story.ts"
 import { fail } from "../../executors/Deeds.ts"
 import { Space } from "../../store/Space.ts"
 import { plainly, type StoreError } from "../../store/StoreError.ts"
-import type { Controller } from "../controller/Controller.ts"
+import type { Aim, Controller } from "../controller/Controller.ts"
 
 export interface Open {
   readonly params: unknown
+  /** Set once a person is asked. Nothing else may run in its place. */
+  aim?: Aim | undefined
   readonly outcome: Deferred.Deferred<Aci.Response>
   /** A chain's step is `fleeting`, because its chain does not outlive the daemon. */
   keeping: "fleeting" | "unstored" | "stored"
@@ -36,8 +38,9 @@ export interface Calls {
 /** Room for waking a provider, so that the controller's own limit, which says more, comes first. */
 const marginMs = 20_000
 
-export const opened = (params: unknown, keeping: Open["keeping"]): Open => ({
+export const opened = (params: unknown, keeping: Open["keeping"], aim?: Aim): Open => ({
   params,
+  aim,
   keeping,
   outcome: Deferred.makeUnsafe()
 })
@@ -48,7 +51,7 @@ export const capabilityOf = ({ target }: { readonly target: string | null }): st
 /** Events from a device that is nobody's own here are no reason to act. */
 const isOwn = (device: DeviceId): boolean => device === hostDevice || device === localDevice || device.includes(":")
 
-const responseTo = (action: ActionRecord): Aci.Response => {
+export const responseTo = (action: ActionRecord): Aci.Response => {
   if (action.simulated) return Aci.ok({ simulated: true })
   const { action_id: call_id, denial_reason: reason, error } = action
   const code = reason === "rate_limit" ? "busy" : reason ? "denied" : error === "timeout" ? "timeout" : "unavailable"
@@ -62,7 +65,12 @@ export const make: (
   const sql = yield* SqlClient
   const space = yield* Space
   const stored = yield* plainly(sql<{ action_id: string; body: string }>`SELECT * FROM arguments`)
-  const open = new Map(stored.map(({ action_id, body }) => [action_id, opened(JSON.parse(body), "stored")]))
+  const open = new Map(
+    stored.map(({ action_id, body }) => {
+      const { aim, params } = JSON.parse(body)
+      return [action_id, opened(params, "stored", aim)]
+    })
+  )
 
   /** What the user wrote down for the cloud model's calls. */
   const presetOf = (id: string): unknown => config().cloud_llm.capabilities[id]?.params
@@ -81,7 +89,8 @@ export const make: (
   const execute: Executor.Executor["Service"]["execute"] = Effect.fnUntraced(function* (action) {
     const [id, call] = [capabilityOf(action), open.get(action.action_id)]
     const params = call?.params ?? (callerOf(action.device_id) === undefined ? presetOf(id) : undefined)
-    if (params === undefined) return yield* fail("refused")
+    if (params === undefined || (call?.aim && call.aim.identity !== controller.aim(id, params)?.identity))
+      return yield* fail("refused")
     const response = yield* controller.invoke(id, params)
     if (call) yield* Deferred.succeed(call.outcome, response)
     if (response.error === undefined) return shapeOf(response.data)
@@ -91,9 +100,10 @@ export const make: (
   const awaited = (action: ActionRecord): Effect.Effect<unknown, unknown> => {
     const call = open.get(action.action_id) ?? opened(presetOf(capabilityOf(action)) ?? {}, "unstored")
     open.set(action.action_id, call)
+    call.aim ??= controller.aim(capabilityOf(action), call.params)
     if (call.keeping !== "unstored") return Effect.void
     call.keeping = "stored"
-    return sql`INSERT INTO arguments VALUES (${action.action_id}, ${JSON.stringify(call.params)})
+    return sql`INSERT INTO arguments VALUES (${action.action_id}, ${JSON.stringify({ aim: call.aim, params: call.params })})
       ON CONFLICT (action_id) DO UPDATE SET body = excluded.body`
   }
 

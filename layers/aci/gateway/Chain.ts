@@ -8,7 +8,7 @@ import { valueAt } from "../../config/Keys.ts"
 
 export interface Tools {
   readonly find: (id: string) => Aci.Offer | undefined
-  readonly call: (id: string, params: unknown) => Effect.Effect<Aci.Response>
+  readonly call: (id: string, params: unknown, isUndo?: true) => Effect.Effect<Aci.Response>
 }
 
 /** One pass, so that a result which holds a reference stays data. */
@@ -22,24 +22,39 @@ const filled = (value: unknown, known: object, lacking: Array<string>): unknown 
   return found
 }
 
+const told = ({
+  error,
+  state,
+  step
+}: {
+  readonly step: number
+  readonly state: string
+  readonly error?: Aci.Response["error"]
+}): string =>
+  state === "undone"
+    ? ` Step ${step} was undone.`
+    : ` Step ${step} stays done: ${error ? `undoing it failed (${error.code})` : "it has no undo"}.`
+
 export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) => Effect.Effect<Aci.Response> =
   Effect.fnUntraced(function* (steps, params, { call, find }) {
     const absent = steps.flatMap(({ action, undo }) => [action, undo?.action ?? action]).find((id) => !find(id))
     if (absent) return Aci.error("unknown_action", `No granted provider offers ${absent}, so no step was run.`)
     const results: Array<unknown> = []
 
-    const take = (step: Omit<Step, "undo">): Effect.Effect<Aci.Response> => {
+    const take = (step: Omit<Step, "undo">, isUndo?: true): Effect.Effect<Aci.Response> => {
       const lacking: Array<string> = []
       const given = filled(step.params ?? {}, { params, steps: results }, lacking)
-      return lacking.length > 0
-        ? Effect.succeed(Aci.error("bad_params", `There is no value at ${lacking.join(", ")}.`))
-        : call(step.action, given)
+      if (lacking.length === 0) return call(step.action, given, isUndo)
+      const why = results.some((result) => Predicate.hasProperty(result, "simulated"))
+        ? ": a step was only simulated"
+        : ""
+      return Effect.succeed(Aci.error("bad_params", `There is no value at ${lacking.join(", ")}${why}.`))
     }
 
     const undo = Effect.fnUntraced(function* ({ action, undo: own }: Step, step: number) {
       const declared = find(action)?.undo
       if (!own && !declared) return { step, state: "has_no_undo" }
-      const { error } = yield* own ? take(own) : call(declared ?? "", results[step] ?? {})
+      const { error } = yield* own ? take(own, true) : call(declared ?? "", results[step] ?? {}, true)
       return { step, state: error ? "undo_failed" : "undone", error }
     })
 
@@ -50,7 +65,7 @@ export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) =>
         const earlier = yield* Effect.forEach([...steps.slice(0, step).entries()].toReversed(), ([index, done]) =>
           undo(done, index)
         )
-        const message = `Step ${step} (${each.action}) failed: ${error.message}`
+        const message = `Step ${step} (${each.action}) failed: ${error.message}${earlier.map(told).join("")}`
         return { code, error: { code: error.code, message, detail: { step, cause: error.detail, earlier } } }
       }
     }

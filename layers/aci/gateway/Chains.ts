@@ -26,27 +26,43 @@ const offer = (
   provider: "dipecs"
 })
 
-/** A chain's parameters are those that its steps take from `params`. Each step's own schema checks their values. */
-const schemaOf = ({ steps }: Chain): Aci.Offer["params_schema"] => {
+type Find = Controller["Service"]["find"]
+
+/** A chain's parameters are those that its steps take from `params`. One that is passed on whole has the step's schema for it. */
+export const schemaOf = ({ steps }: Chain, find: Find): Aci.Offer["params_schema"] => {
   const names = [...new Set(JSON.stringify(steps).match(/(?<="\$from":"params\.)\w+/g))]
-  return { type: "object", properties: Object.fromEntries(names.map((name) => [name, {}])), required: names }
+  const passed = steps.flatMap(({ action, params = {} }) =>
+    Object.entries(params).map(([key, value]) => ({
+      from: Object(value).$from,
+      schema: Object(find(action)?.params_schema.properties)[key] ?? {}
+    }))
+  )
+  // A reference would point into the step's schema.
+  const of = (name: string): unknown =>
+    passed.find(({ from, schema }) => from === `params.${name}` && !JSON.stringify(schema).includes('"$ref"'))
+      ?.schema ?? {}
+  return {
+    type: "object",
+    properties: Object.fromEntries(names.map((name) => [name, of(name)])),
+    required: names,
+    additionalProperties: false
+  }
 }
 
 /** A declared chain is as risky as its riskiest step, and is offered only while all of them are. */
-const offers = (
-  declared: Readonly<Record<string, Chain>>,
-  find: (id: string) => Aci.Offer | undefined
-): Array<Aci.Offer> => [
+const offers = (declared: Readonly<Record<string, Chain>>, find: Find): Array<Aci.Offer> => [
   offer(
     adHoc,
     "Calls several capabilities in order. Each is authorized by itself, and if one fails the earlier ones are undone.",
-    Schema.toJsonSchemaDocument(Given).schema,
+    Schema.toJsonSchemaDocument(Given, { onExcessProperty: "error" }).schema,
     "Low"
   ),
   ...Object.entries(declared).flatMap(([id, chain]) => {
     const risks = chain.steps.map(({ action }) => find(action)?.risk)
     const risk = RiskLevel.literals.findLast((level) => risks.includes(level))
-    return risk && !risks.includes(undefined) && !find(id) ? [offer(id, chain.description, schemaOf(chain), risk)] : []
+    return risk && !risks.includes(undefined) && !find(id)
+      ? [offer(id, chain.description, schemaOf(chain, find), risk)]
+      : []
   })
 ]
 

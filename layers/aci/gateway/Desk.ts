@@ -12,11 +12,13 @@ import * as Approvals from "./Approvals.ts"
 import * as Builtin from "./Builtin.ts"
 import * as Calls from "./Calls.ts"
 import * as Gateway from "./Gateway.ts"
+import type { Tickets } from "./Tickets.ts"
 
 export interface Desk {
   readonly controller: Controller["Service"]
   readonly approvals: Approvals.Approvals
   readonly gateway: Gateway.Gateway
+  readonly dismiss: Tickets["dismiss"]
 }
 
 interface Prepared {
@@ -32,10 +34,10 @@ export const prepare: (config: () => Config) => Effect.Effect<Prepared, StoreErr
     return {
       calls,
       open: (live) =>
-        Effect.all({
-          controller: Effect.succeed(controller),
-          approvals: Approvals.make(live, calls, controller),
-          gateway: Gateway.make(config, live, calls, controller)
-        })
+        Effect.zipWith(
+          Approvals.make(live, calls, controller),
+          Gateway.make(config, live, calls, controller),
+          (approvals, door) => ({ controller, approvals, ...door })
+        )
     }
   })

@@ -3,8 +3,10 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Option from "effect/Option"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
+import type { SqlClient } from "effect/sql/SqlClient"
 import * as Aci from "../../../schema/Aci.ts"
 import type { Step } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
@@ -17,28 +19,15 @@ import type { Controller } from "../controller/Controller.ts"
 import { type Calls, type Open, opened } from "./Calls.ts"
 import * as Chain from "./Chain.ts"
 import * as Chains from "./Chains.ts"
+import * as Tickets from "./Tickets.ts"
 
 /** `caller` is who the token was issued to. */
 export type Gateway = (caller: string, action: string, params: unknown) => Effect.Effect<Aci.Response>
-
-type Outcome = Open["outcome"]
 
 /** More would wear out the person who must read them. */
 const maxWaitingPerCaller = 16
 
 const maxRunningChains = 64
-const maxTickets = 256
-const ticketLifeMs = 10 * 60_000
-
-const Asked = Schema.Struct({
-  call_id: Schema.String,
-  wait_secs: Schema.optional(Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: 60 })))
-})
-
-const pending = (call_id: string): Aci.Response =>
-  Aci.error("pending", `It waits for a person to run dipecs approve. Ask for its end with ${Aci.resultAction}.`, {
-    call_id
-  })
 
 const decoding =
   <A>(schema: Schema.Codec<A, unknown>, use: (params: A) => Effect.Effect<Aci.Response>) =>
@@ -53,29 +42,20 @@ export const make: (
   live: Live,
   calls: Calls,
   controller: Controller["Service"]
-) => Effect.Effect<Gateway, never, Scope.Scope> = Effect.fnUntraced(function* (config, live, calls, controller) {
+) => Effect.Effect<
+  { readonly gateway: Gateway; readonly dismiss: Tickets.Tickets["dismiss"] },
+  never,
+  SqlClient | Scope.Scope
+> = Effect.fnUntraced(function* (config, live, calls, controller) {
   const chains = yield* FiberSet.make()
-  const timers = yield* FiberSet.make()
-  /** The ends of calls that were answered with `pending`, for their callers alone. */
-  const tickets = new Map<string, { readonly caller: string; readonly outcome: Outcome }>()
+  const tickets = yield* Tickets.make(live)
 
   /** Calls that will wait, on their way to the policy. */
   const entering = new Map<Open, DeviceId>()
 
-  const issue = (call_id: string, caller: string, outcome: Outcome): Effect.Effect<Aci.Response> => {
-    const ticket = { caller, outcome }
-    tickets.set(call_id, ticket)
-    if (tickets.size > maxTickets) tickets.delete(tickets.keys().next().value ?? "")
-    const drop = Effect.sync(() => tickets.get(call_id) === ticket && tickets.delete(call_id))
-    return Effect.as(
-      FiberSet.run(timers, Effect.andThen(Deferred.await(outcome), Effect.delay(drop, ticketLifeMs))),
-      pending(call_id)
-    )
-  }
-
   for (const { decision } of live.waiting()) {
     const [caller, call] = [callerOf(decision.device_id), calls.open.get(idOf(decision))]
-    if (caller && call) yield* issue(idOf(decision), caller, call.outcome)
+    if (caller && call) yield* tickets.issue(idOf(decision), caller, call.outcome)
   }
 
   /** `onPending` gives the answer for a call that waits for a person. */
@@ -83,7 +63,8 @@ export const make: (
     caller: string,
     id: string,
     call: Open,
-    onPending: (callId: string) => Effect.Effect<Aci.Response>
+    onPending: (callId: string) => Effect.Effect<Aci.Response>,
+    is_undo?: true
   ) {
     const offer = controller.find(id) ?? (yield* Effect.map(controller.refresh, () => controller.find(id)))
     if (offer === undefined) return Aci.error("unknown_action", "No granted provider offers it. See dipecs aci list.")
@@ -100,11 +81,15 @@ export const make: (
     let waitingAs: string | undefined
     const judged = yield* Effect.result(
       live
-        .call(device, { _tag: "Call", capability: id, params: shapeOf(call.params) }, ({ action_id, state }) => {
-          calls.open.set(action_id, call)
-          entering.delete(call)
-          if (state === "AwaitingApproval") waitingAs = action_id
-        })
+        .call(
+          device,
+          { _tag: "Call", capability: id, params: shapeOf(call.params), is_undo },
+          ({ action_id, state }) => {
+            calls.open.set(action_id, call)
+            entering.delete(call)
+            if (state === "AwaitingApproval") waitingAs = action_id
+          }
+        )
         .pipe(Effect.ensuring(Effect.sync(() => entering.delete(call))))
     )
     if (judged._tag === "Failure") return Aci.error("unavailable", `dipecs takes no call: ${judged.failure.message}.`)
@@ -118,10 +103,18 @@ export const make: (
     if ((yield* FiberSet.size(chains)) >= maxRunningChains) return Aci.error("busy", "Too many chains are running.")
     yield* steps.every(({ action }) => controller.find(action)) ? Effect.void : controller.refresh
     const [first, outcome] = [Deferred.makeUnsafe<Aci.Response>(), Deferred.makeUnsafe<Aci.Response>()]
-    const call = (id: string, given: unknown): Effect.Effect<Aci.Response> => {
+    const call: Chain.Tools["call"] = (id, given, isUndo) => {
       const step = opened(given, "fleeting")
-      return submit(caller, id, step, (callId) =>
-        Effect.andThen(Deferred.complete(first, issue(callId, caller, outcome)), Deferred.await(step.outcome))
+      return submit(
+        caller,
+        id,
+        step,
+        (callId) =>
+          Effect.andThen(
+            Effect.flatMap(tickets.issue(callId, caller, outcome), (response) => Deferred.succeed(first, response)),
+            Deferred.await(step.outcome)
+          ),
+        isUndo
       )
     }
     const running = Chain.run(steps, params, { call, find: controller.find })
@@ -132,27 +125,23 @@ export const make: (
     return yield* Deferred.await(first)
   })
 
-  const result = (caller: string, { call_id, wait_secs = 0 }: typeof Asked.Type): Effect.Effect<Aci.Response> => {
-    const ticket = tickets.get(call_id)
-    if (ticket?.caller !== caller)
-      return Effect.succeed(Aci.error("bad_params", `This caller has no result waiting as ${call_id}.`))
-    return Effect.map(
-      Effect.timeoutOption(Deferred.await(ticket.outcome), wait_secs * 1000),
-      Option.getOrElse(() => pending(call_id))
-    )
-  }
-
   const list = Effect.map(Chains.withOffers(config, controller), Aci.ok)
 
-  return (caller, action, given) => {
+  const gateway: Gateway = (caller, action, given) => {
     const params = given ?? {}
     if (action === Aci.listAction) return list
-    if (action === Aci.resultAction) return decoding(Asked, (asked) => result(caller, asked))(params)
+    if (action === Aci.resultAction) return decoding(Tickets.Asked, (asked) => tickets.result(caller, asked))(params)
+    if (action === Aci.withdrawAction)
+      return decoding(Tickets.Asked, (asked) => tickets.withdraw(caller, asked))(params)
     if (action === Chains.adHoc) return decoding(Chains.Given, ({ steps }) => chain(caller, steps, {}))(params)
-    const { chains: declared } = config().aci
-    if (Object.hasOwn(declared, action) && !controller.find(action))
-      return chain(caller, declared[action]?.steps ?? [], params)
+    const declared = Record.get(config().aci.chains, action)
+    if (Option.isSome(declared) && !controller.find(action)) {
+      const fault = controller.fault({ params_schema: Chains.schemaOf(declared.value, controller.find) }, params)
+      return fault ? Effect.succeed(Aci.error("bad_params", fault)) : chain(caller, declared.value.steps, params)
+    }
     const call = opened(params, "unstored")
-    return submit(caller, action, call, (callId) => issue(callId, caller, call.outcome))
+    return submit(caller, action, call, (callId) => tickets.issue(callId, caller, call.outcome))
   }
+
+  return { gateway, dismiss: tickets.dismiss }
 })

@@ -73,7 +73,10 @@ export const responseOf = (message: unknown): Aci.Response => {
   }
 }
 
-export const crashed = Aci.error("handler_failed", "The provider failed unexpectedly. Its log says why.")
+export const crashed = Aci.error(
+  "handler_failed",
+  "The provider failed unexpectedly. Its standard error says why: run it in a terminal to see that."
+)
 
 export const answer = (call: Aci.Call, message: unknown): Effect.Effect<Aci.Response> =>
   isShallow(message) && isRequest(message) ? Effect.suspend(() => call(message)) : Effect.succeed(malformed)
