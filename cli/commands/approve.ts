@@ -5,11 +5,12 @@ import * as Prompt from "effect/cli/Prompt"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import type { Approval } from "../../schema/Daemon.ts"
+import * as Requests from "../../src/explain/Requests.ts"
+import { printable } from "../../src/explain/Text.ts"
 import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
 import * as Capabilities from "../print/Capabilities.ts"
-import { printable } from "../print/Text.ts"
 
 const parameters = {
   id: Argument.String("id").pipe(
@@ -66,9 +67,8 @@ export const approve = Command.make(
           ? "Only a running dipecs can allow it, under its own settings. It waits until you start dipecs run."
           : undefined
       })
-      yield* Console.log(json ? JSON.stringify(verdict) : approved ? "Allowed." : "Denied.")
-      if (verdict.failure)
-        return yield* new CommandError({ message: `It was allowed, and then failed: ${verdict.failure}.` })
+      yield* Console.log(json ? JSON.stringify(verdict) : Requests.ofVerdict({ ...verdict, failure: null }))
+      if (verdict.failure) return yield* new CommandError({ message: Requests.ofVerdict(verdict) })
     })
 
     yield* Effect.forEach(chosen, handle)
