@@ -211,7 +211,7 @@ const make: (
       ).pipe((running) => Effect.andThen(unfinished, running)),
       desk,
       config: () => config,
-      configure: (next) => Effect.andThen(configure(next), Effect.asVoid(hasStored.open)),
+      configure: (next) => Effect.all([configure(next), desk.controller.refresh, hasStored.open], { discard: true }),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
       decisions: broadcast.listen,
       status,

@@ -1,7 +1,7 @@
 /** What a person is asked to confirm, in plain words: an action, or forgetting. */
 import type { Approval, Forgotten, Selection, Verdict } from "../../schema/Daemon.ts"
 import { callerOf } from "../../schema/Primitives.ts"
-import { clock, moment, some } from "./Text.ts"
+import { clock, moment, printable, some } from "./Text.ts"
 import * as Words from "./Words.ts"
 
 export const ofApproval = (approval: Approval): Array<readonly [string, string]> => {
@@ -11,8 +11,9 @@ export const ofApproval = (approval: Approval): Array<readonly [string, string]>
     ["Asked by", callerOf(device_id) ?? `dipecs, for the device ${device_id}`],
     [
       "Would",
-      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call?.provider ? ` of ${call.provider}` : ""}, at ${risk} risk`
-    ]
+      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call && call.runs === undefined ? ` of ${call.provider}` : ""}, at ${risk} risk`
+    ],
+    ...Words.under("By running", call?.runs ? [printable(JSON.stringify(call.runs))] : [])
   ]
 }
 

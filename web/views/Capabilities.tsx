@@ -19,9 +19,9 @@ const stateTones = { ready: "good", stopped: "plain", failing: "bad", not_grante
 const Approvals = ({ count }: { readonly count: number | undefined }): VNode => {
   const waiting = useQuery(() => api.approvals(), [count], 5000)
   const deed = useDeed()
-  const review = ({ action_id: id }: Approval, approved: boolean): void =>
+  const review = ({ action_id: id, asked_ms }: Approval, approved: boolean): void =>
     deed.run(
-      Effect.flatMap(api.review({ params: { id }, payload: { approved } }), (verdict) =>
+      Effect.flatMap(api.review({ params: { id }, payload: { approved, asked_ms } }), (verdict) =>
         verdict.failure
           ? Effect.fail({ _tag: "Failed", message: Requests.ofVerdict(verdict) })
           : Effect.succeed(Requests.ofVerdict(verdict))
