@@ -11,7 +11,7 @@ const demo = spawn(process.execPath, [cli, "replay", "examples/sample-day.jsonl"
 const browser = await launch()
 for await (const line of createInterface(demo.stdout)) {
   if (!line.includes("#code=")) continue
-  const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, timezoneId: "UTC" })
+  const page = await browser.newPage({ viewport: { width: 1200, height: 730 }, timezoneId: "UTC" })
   await page.goto(line)
   await page.getByRole("link", { name: "Timeline" }).click()
   await page.locator(".lanes canvas").waitFor()

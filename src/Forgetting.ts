@@ -64,7 +64,12 @@ export const scrubWindow = (
   if (removed.size === final?.events.length) return []
   const times = new Set([...removed].map(({ timestamp_ms }) => timestamp_ms))
   return firings.flatMap((firing): Array<Decision> => {
-    const decision = withoutMentions(firing, isGone)
+    const { decided_at_ms, foreground = "" } = firing
+    // An app that stays must not show as in front at a time that goes.
+    const wasCovered =
+      (spans(stone, decided_at_ms) && (stone.app === null || stone.app === digest(foreground))) ||
+      [...removed].some((event) => appOf(event) === foreground)
+    const decision = withoutMentions(wasCovered ? { ...firing, foreground: undefined } : firing, isGone)
     if (decision.firing === "early") return times.has(decision.decided_at_ms) ? [] : [decision]
     if (removed.size === 0) return [decision]
     const events = decision.events.filter((event) => !removed.has(event))
@@ -105,6 +110,7 @@ export const carryOver = (old: DeviceState, device: DeviceState, isGone: (app: s
     utc_offset_min,
     elapsed_ms: nowMs
   })
+  if (device.conditions.foreground !== old.conditions.foreground) device.conditions.foreground = null
   Object.assign(device, { recent_rows: old.recent_rows, recent_uploads: old.recent_uploads })
   device.windows.opened = old.windows.opened
   device.policy.started = old.policy.started.map(shifted)

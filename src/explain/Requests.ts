@@ -11,7 +11,7 @@ export const ofApproval = (approval: Approval): Array<readonly [string, string]>
     ["Asked by", callerOf(device_id) ?? `dipecs, for the device ${device_id}`],
     [
       "Would",
-      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call && call.runs === undefined ? ` of ${call.provider}` : ""}, at ${risk} risk`
+      `${Words.actionTypes[action_type].toLowerCase()} ${target?.replace(/^\w+:/, "")}${call && !call.runs ? ` of ${call.provider}` : ""}, at ${risk} risk`
     ],
     ...Words.under("By running", call?.runs ? [printable(JSON.stringify(call.runs))] : [])
   ]

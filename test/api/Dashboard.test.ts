@@ -150,6 +150,23 @@ it("finds a device among many by the start of its id", async () => {
   expect((await get(daemon, "/v1/devices?prefix=phone9")).devices).toHaveLength(11)
 })
 
+it("does not show an app in front during a span in which it was forgotten", () => {
+  const user = home()
+  const start = Date.now() - 5 * hour
+  const visit = (atMs) => [
+    Rows.foreground(atMs, "diary"),
+    Rows.system(atMs + minute),
+    Rows.foreground(atMs + 2 * minute, "mail")
+  ]
+  user.feed([...visit(start), ...visit(start + 4 * hour)])
+  user.json("forget", "--app", "diary", "--since", "2h", "--yes")
+  const times = user
+    .json("traces")
+    .flatMap(({ decided_at_ms, foreground }) => (foreground === "diary" ? [decided_at_ms] : []))
+  expect(times).toHaveLength(3)
+  expect(Math.max(...times)).toBeLessThan(start + hour)
+})
+
 it("shows nothing of an app that was forgotten, or of records that aged out", async () => {
   const user = home()
   const start = Date.now() - hour

@@ -11,12 +11,15 @@ const [laneHeight, barsHeight, axisHeight] = [28, 64, 28]
 /** A label that is nearer to an edge than this would be cut. */
 const tickRoom = 24
 
+/** With longer steps, nearly every one has a mark. */
+const crowdedStepMs = 30 * 60_000
+
 const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: Timeline): void => {
   const { bbox, ctx } = chart
   const x = (ms: number): number => chart.valToPos(ms, "x")
   const box = (fromMs: number, toMs: number, top: number, height: number, gap: number): void => {
     ctx.beginPath()
-    ctx.roundRect(x(fromMs), top, Math.max(x(toMs) - x(fromMs) - gap, 1.5), height, 2)
+    ctx.roundRect(x(fromMs), top, Math.max(x(toMs) - x(fromMs) - gap, Math.min(chart.width / 200, 3)), height, 2)
     ctx.fill()
   }
   const dots = (times: ReadonlyArray<number>, y: number, fill: string): void => {
@@ -24,7 +27,7 @@ const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: T
     ctx.beginPath()
     for (const ms of times) {
       ctx.moveTo(x(ms), y)
-      ctx.arc(x(ms), y, Math.min(chart.width / 200, times.length > 40 ? 1.3 : 2.5), 0, 2 * Math.PI)
+      ctx.arc(x(ms), y, Math.min(chart.width / 200, step_ms > crowdedStepMs ? 1.5 : 2.5), 0, 2 * Math.PI)
     }
     ctx.fill()
   }

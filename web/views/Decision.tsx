@@ -103,14 +103,16 @@ const Window = ({ records }: { readonly records: ReadonlyArray<TraceRecord> }): 
           <b>{Story.subjectOf(first)}</b>, {moment(final?.window_start_ms ?? first.decided_at_ms)}
         </p>
         <div class="row">
-          {windowNumber(id) > 1 && (
+          {!call && windowNumber(id) > 1 && (
             <a class="button" href={beside(-1)}>
               Previous
             </a>
           )}
-          <a class="button" href={beside(1)}>
-            Next
-          </a>
+          {!call && (
+            <a class="button" href={beside(1)}>
+              Next
+            </a>
+          )}
           <button onClick={() => copying.run(copy)}>Copy link</button>
         </div>
       </div>

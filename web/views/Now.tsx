@@ -44,12 +44,12 @@ const following = (device: DeviceId | null, reload: () => void): Effect.Effect<u
 const Present = ({ recent }: { readonly recent: ReadonlyArray<Decision> }): VNode => {
   const [last] = recent
   if (last === undefined) return <NothingYet />
-  const { decided_at_ms, foreground } = last
+  const { decided_at_ms, foreground } = recent.find((decision) => decision.foreground) ?? last
   const forecast = recent.find((decision) => decision.forecast)?.forecast
   return (
     <div class="columns">
       <div class="stack">
-        <Card title="In front" aside={<small>{moment(decided_at_ms)}</small>}>
+        <Card title={last.foreground ? "In front" : "Last in front"} aside={<small>{moment(decided_at_ms)}</small>}>
           <div class="front">
             {foreground && <Avatar app={foreground} />}
             <div>
