@@ -29,7 +29,7 @@ export async function* throughPolicy(): AsyncGenerator<Figure> {
       body: "{}",
       headers: { "content-type": "application/json" }
     })
-    const { endpoint = "", tokens } = new DataFolder(daemon.folder).access ?? {}
+    const { endpoint = "", tokens } = new DataFolder({ data_dir: daemon.folder }).access ?? {}
     const request = { action: "main.light.toggle", params: { on: true }, caller: "cli", token: tokens?.cli ?? "" }
     const times: Array<number> = []
     const timing = Effect.gen(function* () {

@@ -4,6 +4,7 @@ import * as Android from "./Android.ts"
 import * as Batch from "./Batch.ts"
 import * as Dashboard from "./daemon/Dashboard.ts"
 import * as Endurance from "./daemon/Endurance.ts"
+import * as Fleet from "./daemon/Fleet.ts"
 import * as Latency from "./daemon/Latency.ts"
 import * as Throughput from "./daemon/Throughput.ts"
 import * as Launch from "./Launch.ts"
@@ -20,6 +21,7 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   launch: Launch.measure,
   aci: Aci.measure,
   calls: Aci.throughPolicy,
+  fleet: Fleet.measure,
   dashboard: Dashboard.measure,
   endurance: Endurance.long
 }

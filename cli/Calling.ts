@@ -14,7 +14,7 @@ export const session = (
   caller: keyof Access["tokens"]
 ): Effect.Effect<Session.Session, SettingsError, FileSystem.FileSystem | Scope.Scope> =>
   Effect.flatMap(Configuration.load({ file: config, flags: { data_dir: dataDir }, tolerance: "place" }), (loaded) =>
-    Session.make(new DataFolder(loaded.config.data_dir), caller)
+    Session.make(new DataFolder(loaded.config), caller)
   )
 
 export const onPending = (callId: string): Effect.Effect<void> =>

@@ -46,10 +46,9 @@ export const run: (
               ])
           ),
           Daemon: Effect.map(
-            Effect.all(
-              [ofSettings(given), new DataFolder(config.data_dir).check, CloudCheck.check(config), Telemetry.check],
-              { concurrency: "unbounded" }
-            ),
+            Effect.all([ofSettings(given), new DataFolder(config).check, CloudCheck.check(config), Telemetry.check], {
+              concurrency: "unbounded"
+            }),
             (all) => all.flat()
           )
         },

@@ -8,6 +8,7 @@ import * as Operations from "../layers/api/Operations.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import { storedStatus } from "../layers/daemon/Standing.ts"
 import type { Space } from "../layers/store/Space.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
 import type { Config } from "../schema/Config.ts"
@@ -26,7 +27,7 @@ type Task<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
 export const find = ({ config, dataDir }: Place): Task<readonly [DataFolder, Config]> =>
   Effect.map(
     Configuration.load({ file: config, flags: { data_dir: dataDir }, tolerance: "place" }),
-    ({ config: settings }) => [new DataFolder(settings.data_dir), settings]
+    ({ config: settings }) => [new DataFolder(settings), settings]
   )
 
 /** Reads the store beside the daemon, which it does not hold up. */
@@ -56,6 +57,7 @@ export const operate: <A>(
 })
 
 const unused: Omit<Status, "daemon"> = {
+  nodes: [],
   paused: false,
   private_apps: { set: [], marked: [] },
   cloud: null,
@@ -64,12 +66,14 @@ const unused: Omit<Status, "daemon"> = {
   host: null
 }
 
-export const status: (place: Place) => Task<Status & { readonly data_dir: string; readonly url: string | null }> =
+export const status: (
+  place: Place
+) => Task<Status & { readonly data_dir: string; readonly store_name: string; readonly url: string | null }> =
   Effect.fnUntraced(function* (place) {
     const [folder, config] = yield* find(place)
+    const places = { data_dir: folder.path, store_name: folder.storeName }
     const client = yield* Client.connect(folder)
-    if (client)
-      return { ...(yield* Client.inWords(client.status())), data_dir: folder.path, url: folder.address?.url ?? null }
-    const stored = folder.hasStore ? yield* Effect.provide(Daemon.storedStatus(config), folder.store) : unused
-    return { daemon: null, ...stored, data_dir: folder.path, url: null }
+    if (client) return { ...(yield* Client.inWords(client.status())), ...places, url: folder.address?.url ?? null }
+    const stored = folder.hasStore ? yield* Effect.provide(storedStatus(config), folder.store) : unused
+    return { daemon: null, ...stored, ...places, url: null }
   })

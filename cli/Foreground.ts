@@ -10,18 +10,38 @@ import * as Server from "../layers/api/Server.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import type { Join } from "../layers/daemon/Reach.ts"
 import * as Executors from "../layers/executors/Executors.ts"
 import type { Source } from "../layers/sources/Source.ts"
 import * as Sources from "../layers/sources/Sources.ts"
 import * as Tokens from "../layers/store/Tokens.ts"
 import * as Telemetry from "../layers/telemetry/Telemetry.ts"
+import type { Config } from "../schema/Config.ts"
 import * as Failure from "./Failure.ts"
 import * as Banner from "./print/Banner.ts"
 
-const fixedAtStart = ["sources", "data_dir", "port", "api_token", "max_devices"] as const
+const fixedAtStart = [
+  "sources",
+  "data_dir",
+  "port",
+  "api_token",
+  "max_devices",
+  "database_url",
+  "cluster",
+  "idle_device_secs"
+] as const
 const checkMs = 3000
+const leaveMs = 20_000
 const finishMs = 700
 const measureMs = 5000
+
+const fleetFor = ({ database_url, sources }: Config): Effect.Effect<Join, Failure.CommandError> => {
+  const message = !database_url
+    ? "--cluster needs the fleet's PostgreSQL database, in DIPECS_DATABASE_URL."
+    : String(sources) !== "http" && "A fleet takes only uploads. Start it with --source http alone."
+  if (message) return Effect.fail(new Failure.CommandError({ message }))
+  return Effect.promise(async () => (await import("../layers/fleet/Fleet.ts")).join)
+}
 
 const reload = (
   given: Configuration.Given,
@@ -50,9 +70,10 @@ export const run: (
     process.on("SIGHUP", () => Queue.offerUnsafe(hangUps, undefined))
     const { config, file } = yield* Configuration.load(given)
     const sources = yield* Sources.parse(config.sources)
-    const folder = new DataFolder(config.data_dir)
+    const folder = new DataFolder(config)
+    const join = config.cluster ? yield* fleetFor(config) : undefined
     const services = yield* Layer.build(
-      Layer.provideMerge(Layer.merge(Daemon.layer(config, sources), Tokens.layer), folder.ownStore)
+      Layer.provideMerge(Layer.merge(Daemon.layer(config, sources, join), Tokens.layer), folder.daemonStore)
     )
 
     yield* Effect.gen(function* () {
@@ -60,7 +81,7 @@ export const run: (
       const token = config.api_token || (yield* folder.generatedToken)
       const url = yield* Server.serve(config.port, token)
       yield* Effect.forkScoped(Effect.forever(Effect.andThen(Queue.take(hangUps), reload(given, sources))))
-      yield* Door.open(folder, daemon.desk.gateway)
+      yield* Door.open(folder, daemon.reach.gateway)
       yield* folder.announce({ url, pid: process.pid, token })
       const sight = yield* Sources.check(sources, checkMs)
       const { paused } = yield* daemon.status
@@ -70,6 +91,7 @@ export const run: (
           file,
           sight,
           reach: Executors.reach(config, sources),
+          store: folder.storeName,
           url,
           paused,
           hasTelemetry: Telemetry.isOn(),
@@ -80,7 +102,8 @@ export const run: (
       if (Telemetry.isOn()) yield* Effect.forkScoped(Effect.repeat(daemon.measure, Schedule.spaced(measureMs)))
       // When the sources end, the last window may still go to the cloud. A signal leaves no time for that.
       yield* Effect.onInterrupt(daemon.run, () =>
-        Effect.timeoutOption(Effect.interruptible(daemon.finish), finishMs).pipe(
+        Effect.timeoutOption(Effect.interruptible(daemon.reach.leave), leaveMs).pipe(
+          Effect.andThen(Effect.timeoutOption(Effect.interruptible(daemon.finish), finishMs)),
           Effect.andThen(daemon.allStored),
           Effect.catch(Failure.say)
         )

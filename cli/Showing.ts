@@ -26,7 +26,7 @@ export const prepare = Effect.fnUntraced(function* (name: string, settings: Conf
   // A closed terminal must not leave the store behind.
   process.once("SIGHUP", () => process.kill(process.pid, "SIGTERM"))
   const data_dir = yield* (yield* FileSystem.FileSystem).makeTempDirectoryScoped({ prefix: "dipecs-recording-" })
-  const folder = new DataFolder(data_dir)
+  const folder = new DataFolder({ data_dir })
   const config = Schema.decodeSync(Config)({ data_dir, dry_run: true, private_apps: settings.private_apps })
   const inServices = Effect.provideContext(
     yield* Layer.build(Layer.provideMerge(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore))

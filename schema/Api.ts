@@ -1,5 +1,6 @@
 /** The daemon's HTTP API. The server, its OpenAPI document and the clients are all derived from this. */
 import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
 import * as HttpApi from "effect/http-api/HttpApi"
 import * as HttpApiEndpoint from "effect/http-api/HttpApiEndpoint"
 import * as HttpApiGroup from "effect/http-api/HttpApiGroup"
@@ -58,13 +59,17 @@ const unavailable = withRetryAfter(Unavailable, 503)
 /** The scope that an endpoint needs. One that names none is for administrators. */
 export const NeededScope = Context.Reference<Scope>("dipecs/Api/NeededScope", { defaultValue: () => "admin" })
 
-export class Caller extends Context.Service<Caller, { readonly name: string; readonly isRevoked: () => boolean }>()(
-  "dipecs/Api/Caller"
-) {}
+/** Whether a device's token may use an endpoint. Its handler must then keep to that device. */
+export const ForDevices = Context.Reference<boolean>("dipecs/Api/ForDevices", { defaultValue: () => false })
+
+export class Caller extends Context.Service<
+  Caller,
+  { readonly name: string; readonly device: DeviceId | undefined; readonly isValid: Effect.Effect<boolean> }
+>()("dipecs/Api/Caller") {}
 
 export class Guard extends HttpApiMiddleware.Service<Guard, { provides: Caller }>()("dipecs/Api/Guard", {
   security: { bearer: HttpApiSecurity.bearer },
-  error: [Unauthorized, Forbidden]
+  error: [Unauthorized, Forbidden, unavailable]
 }) {}
 
 /** Puts the fault of a malformed request into words. */
@@ -85,7 +90,9 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       ],
       success: Receipt,
       error: [TooSlow, TooLarge, withRetryAfter(TooMany, 429), unavailable]
-    }).annotateMerge(about("ingest", "Take rows, and answer once they are stored")),
+    })
+      .annotateMerge(about("ingest", "Take rows, and answer once they are stored"))
+      .annotate(ForDevices, true),
     HttpApiEndpoint.get("traces", "/v1/traces", {
       query: {
         ...TraceFilter.fields,
@@ -94,13 +101,17 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       },
       success: Schema.Struct({ records: Schema.Array(TraceRecord), next: Count, has_more: Schema.Boolean }),
       error: unavailable
-    }).annotateMerge(
-      about("read", "A page of stored records, oldest first. Pass its `next` as `after` for the following one.")
-    ),
+    })
+      .annotateMerge(
+        about("read", "A page of stored records, oldest first. Pass its `next` as `after` for the following one.")
+      )
+      .annotate(ForDevices, true),
     HttpApiEndpoint.get("decisions", "/v1/decisions", {
       query: { device: Schema.optional(DeviceId) },
       success: HttpApiSchema.StreamSse({ data: Decision })
-    }).annotateMerge(about("read", "Decisions as they are made")),
+    })
+      .annotateMerge(about("read", "Decisions as they are made"))
+      .annotate(ForDevices, true),
     HttpApiEndpoint.get("status", "/v1/status", { success: Status, error: unavailable }).annotateMerge(
       about("read", "How the daemon stands")
     ),
@@ -162,7 +173,11 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
       about("admin", "The tokens that were issued")
     ),
     HttpApiEndpoint.post("issueToken", "/v1/tokens", {
-      payload: Schema.Struct({ name: TokenName, scopes: Token.fields.scopes }),
+      payload: Schema.Struct({
+        name: TokenName,
+        scopes: Token.fields.scopes,
+        device: Schema.optional(ClaimedDeviceId)
+      }),
       success: Schema.Struct({ ...Token.fields, secret: Schema.String }),
       error: unavailable
     }).annotateMerge(about("admin", "Issue a token. Its secret is shown this once.")),
@@ -231,7 +246,11 @@ const door = HttpApiGroup.make("door").add(
 )
 
 const open = HttpApiGroup.make("open").add(
-  HttpApiEndpoint.get("health", "/healthz", { success: Schema.Struct({ status: Schema.Literal("ok") }) })
+  HttpApiEndpoint.get("health", "/healthz", { success: Schema.Struct({ status: Schema.Literal("ok") }) }),
+  HttpApiEndpoint.get("readiness", "/readyz", {
+    success: Schema.Struct({ status: Schema.Literal("ok") }),
+    error: unavailable
+  })
 )
 
 export const Api = HttpApi.make("dipecs")

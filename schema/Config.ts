@@ -11,6 +11,21 @@ const Origin = Schema.String.check(
   })
 )
 
+const DatabaseUrl = Schema.String.check(
+  Schema.makeFilter(
+    (url) =>
+      url === "" ||
+      (/^postgres(?:ql)?:\/\//.test(url) && URL.canParse(url)) ||
+      "Expected a URL that starts with postgres://"
+  )
+)
+
+const NodeAddress = Schema.String.check(
+  Schema.isPattern(/^$|^(?!0\.0\.0\.0:|\[::\]:)(?:[\w.-]+|\[[\da-f:]+\]):[1-9]\d{0,4}$/i, {
+    expected: "HOST:PORT, with a host that the other nodes can reach"
+  })
+)
+
 // oxfmt-ignore
 export const Config = Schema.Struct({
   sources: setting(Schema.Array(Schema.String), ["linux"], "What the daemon watches: linux, activitywatch[:URL], adb[:SERIAL], file:PATH, stdin, socket:PATH or http"),
@@ -18,6 +33,9 @@ export const Config = Schema.Struct({
   dry_run: setting(Schema.Boolean, false, "Simulate every action"),
   port: setting(whole(0, 65_535), defaultPort, "Of the API, on 127.0.0.1; 0 is any free one"),
   api_token: setting(Secret, "", "The token that has every scope; if empty, one is generated"),
+  database_url: setting(DatabaseUrl, "", "A PostgreSQL database to store in, as postgres://USER:PASSWORD@HOST/NAME; if empty, SQLite in the data folder"),
+  cluster: setting(NodeAddress, "", "Joins the fleet of that database, at this HOST:PORT, which the other nodes must reach"),
+  idle_device_secs: setting(between(1, 86_400), 300, "In a fleet, a device that is silent for this long leaves memory"),
   ...Settings.fields,
   host: section({
     read_mb: setting(between(1, 16_384), 512, "The most that one pre-warm or prefetch reads"),

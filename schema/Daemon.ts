@@ -1,4 +1,5 @@
 /** What a daemon is asked and what it answers, over HTTP and on the command line. */
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { Name, Offer, ProviderStatus } from "./Aci.ts"
 import { ActionType, RiskLevel } from "./Intent.ts"
@@ -25,6 +26,11 @@ export const Receipt = Schema.Struct({
   errors: Schema.Array(ErrorRecord)
 })
 export type Receipt = typeof Receipt.Type
+
+export const sumOf = (receipts: ReadonlyArray<Counts & Partial<Receipt>>): Receipt => ({
+  ...Record.map(Counts.fields, (_, fate) => receipts.reduce((sum, receipt) => sum + receipt[fate], 0)),
+  errors: receipts.flatMap(({ errors = [] }) => errors).slice(0, maxErrorsShown)
+})
 
 export const maxHistoryPart = 2000
 
@@ -108,7 +114,13 @@ export const Verdict = Schema.Struct({
 })
 export type Verdict = typeof Verdict.Type
 
-export const Token = Schema.Struct({ name: TokenName, scopes: Schema.NonEmptyArray(Scope), issued_ms: Count })
+export const Token = Schema.Struct({
+  name: TokenName,
+  scopes: Schema.NonEmptyArray(Scope),
+  /** It can only upload as this device, and read its decisions. */
+  device: Schema.optional(DeviceId),
+  issued_ms: Count
+})
 export type Token = typeof Token.Type
 
 export const SourceStatus = Schema.Struct({
@@ -174,6 +186,16 @@ export const Account = Schema.Struct({
 })
 export type Account = typeof Account.Type
 
+/** What a node of a fleet last said of itself. */
+export const NodeStatus = Schema.Struct({
+  address: Schema.String,
+  seen_ms: Count,
+  /** In its memory. */
+  devices: Count,
+  memory_bytes: Count
+})
+export type NodeStatus = typeof NodeStatus.Type
+
 export const Status = Schema.Struct({
   /** Null while no daemon runs. */
   daemon: Schema.NullOr(
@@ -195,6 +217,8 @@ export const Status = Schema.Struct({
       store_failure: Schema.NullOr(Schema.String)
     })
   ),
+  /** Empty without a fleet. */
+  nodes: Schema.Array(NodeStatus),
   paused: Schema.Boolean,
   /** Those of the setting, and those that were marked in the dashboard. */
   private_apps: Schema.Struct({ set: Schema.Array(AppId), marked: Schema.Array(AppId) }),

@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import type { DeviceId } from "../schema/Primitives.ts"
+import { DeviceId } from "../schema/Primitives.ts"
 import type { TraceRecord } from "../schema/Trace.ts"
 import type { DeviceState } from "./device/DeviceState.ts"
 import type { Outcome } from "./habits/Score.ts"
@@ -13,6 +13,8 @@ export { Entry, entry, isAtRest, type Kept } from "./live/Recovery.ts"
 
 export class KeeperError extends Schema.TaggedError<KeeperError>()("KeeperError", {
   message: Schema.String,
+  /** The devices that another run has taken over. Nothing of them is kept, and the rest can be tried again. */
+  lost: Schema.optional(Schema.Array(DeviceId)),
   cause: Schema.optional(Schema.Defect())
 }) {}
 

@@ -1,11 +1,13 @@
 import Database from "libsql"
 import { spawn, spawnSync } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { once } from "node:events"
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
-import { expect, onTestFinished } from "vitest"
+import { expect, inject, onTestFinished } from "vitest"
 import { cli, DaemonProcess, environment, until } from "../bench/DaemonProcess.ts"
+import * as Postgres from "../bench/Postgres.ts"
 
 export const root = resolve(import.meta.dirname, "..")
 export { cli, until }
@@ -36,9 +38,22 @@ export const bytesIn = (folder) =>
 
 export const eventsIn = (records) => records.flatMap(({ events = [] }) => events)
 
+/** The server's URL, in the project that runs the store's tests on PostgreSQL. */
+export const postgres = inject("postgres")
+
+const newDatabase = () => {
+  const name = `test_${randomUUID().slice(0, 8)}`
+  Postgres.client("psql", postgres, "-c", `CREATE DATABASE ${name}`)
+  return postgres.replace(/\w+$/, name)
+}
+
 /** A user's home, with its own settings and data. */
 export const home = () => {
-  const path = scratch()
+  const [path, database] = [scratch(), postgres && newDatabase()]
+  if (database) {
+    mkdirSync(join(path, "config/dipecs"), { recursive: true })
+    writeFileSync(join(path, "config/dipecs/config.toml"), `database_url = "${database}"`)
+  }
   const command = (args, { env, ...options } = {}) =>
     dipecs(args, { cwd: path, env: environment(path, env), ...options })
   const json = (...args) => {
@@ -60,6 +75,7 @@ export const home = () => {
   return {
     path,
     folder,
+    database,
     at: (name) => join(path, name),
     command,
     json,
@@ -69,12 +85,16 @@ export const home = () => {
     feed: (rows, env) =>
       expect(command(["run", "--source", "stdin", "--port", "0"], { input: jsonl(rows), env }).status).toBe(0),
     apps: () => eventsIn(json("traces")).map(({ app }) => app),
-    storedBytes: () => bytesIn(folder)
+    storedBytes: () => bytesIn(folder) + (database ? Postgres.client("pg_dump", database) : "")
   }
 }
 
 /** Runs one statement on a user's store. */
 export const sqlIn = (user, sql) => {
+  if (user.database)
+    return sql.startsWith("SELECT")
+      ? Postgres.rows(user.database, sql)
+      : Postgres.client("psql", user.database, "-c", sql)
   const db = new Database(join(user.folder, "dipecs.db"))
   db.exec("PRAGMA busy_timeout = 5000")
   const rows = sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql)

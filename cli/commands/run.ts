@@ -8,18 +8,20 @@ import * as Lazy from "../Lazy.ts"
 const parameters = {
   sources: Flags.sources,
   port: Flags.optional(Flag.Int("port"), `The API's port on 127.0.0.1 (default: ${defaultPort})`),
+  cluster: Flags.optional(Flag.String("cluster"), "Join the fleet of DIPECS_DATABASE_URL, at this HOST:PORT"),
   windowSecs: Flags.windowSecs,
   dryRun: Flags.optional(Flag.Boolean("dry-run"), "Simulate every action"),
   ...Flags.place
 }
 
-export const run = Command.make("run", parameters, ({ config, dataDir, dryRun, port, sources, windowSecs }) =>
+export const run = Command.make("run", parameters, ({ cluster, config, dataDir, dryRun, port, sources, windowSecs }) =>
   Effect.flatMap(Lazy.foreground, (Foreground) =>
     Foreground.run({
       file: config,
       flags: {
         sources,
         port,
+        cluster,
         window_secs: windowSecs,
         dry_run: dryRun,
         data_dir: dataDir

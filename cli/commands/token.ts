@@ -3,7 +3,8 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
-import { Scope, TokenName } from "../../schema/Daemon.ts"
+import { Scope, type Token, TokenName } from "../../schema/Daemon.ts"
+import { ClaimedDeviceId } from "../../schema/Primitives.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
 import { labelled, moment } from "../print/Text.ts"
@@ -18,17 +19,23 @@ const scopes = Flag.Literals("scope", Scope.literals).pipe(
   Flag.atLeast(0)
 )
 
+const device = Flags.optional(
+  Flag.withSchema(Flag.String("device"), ClaimedDeviceId),
+  "Let it only upload as this device, and read that device's decisions"
+)
+
+const powersOf = (token: Token): string => (token.device ? `the device ${token.device}` : token.scopes.join(" and "))
+
 const issue = Command.make(
   "issue",
-  { name, scopes, json: Flags.json, place: Flags.place },
-  Effect.fnUntraced(function* ({ json, name, place, scopes: [first = "ingest", ...more] }) {
-    const payload = { name, scopes: [first, ...more] as const }
+  { name, scopes, device, json: Flags.json, place: Flags.place },
+  Effect.fnUntraced(function* ({ device, json, name, place, scopes: [first = "ingest", ...more] }) {
+    const payload = { name, scopes: [first, ...more] as const, device }
     const token = yield* (yield* Lazy.folder).operate(place, (operations) => operations.issueToken({ payload }), {
       mayCreate: true
     })
     yield* Console.log(json ? JSON.stringify(token) : token.secret)
-    if (!json)
-      yield* Console.error(`This is the token of ${name}, for ${token.scopes.join(" and ")}. It is shown this once.`)
+    if (!json) yield* Console.error(`This is the token of ${name}, for ${powersOf(token)}. It is shown this once.`)
   })
 ).pipe(Command.withDescription("Issue a token, and print its secret"))
 
@@ -38,9 +45,7 @@ const list = Command.make(
   Effect.fnUntraced(function* ({ json, place }) {
     const tokens = yield* (yield* Lazy.folder).operate(place, (operations) => operations.tokens())
     if (json) return yield* Effect.forEach(tokens, (token) => Console.log(JSON.stringify(token)), { discard: true })
-    const lines = tokens.map(
-      ({ issued_ms, name, scopes }) => [name, `issued ${moment(issued_ms)}  ${scopes.join(", ")}`] as const
-    )
+    const lines = tokens.map((each) => [each.name, `issued ${moment(each.issued_ms)}  ${powersOf(each)}`] as const)
     yield* Console.log(labelled(lines) || "No token has been issued.")
   })
 ).pipe(Command.withDescription("List the tokens, without their secrets"))
@@ -59,6 +64,7 @@ export const token = Command.make("token").pipe(
   Command.withSubcommands([issue, list, revoke]),
   Command.withExamples([
     { command: "dipecs token issue phone", description: "One that can only upload" },
+    { command: "dipecs token issue pixel --device pixel", description: "One that can only be that device" },
     { command: "dipecs token issue grafana --scope read", description: "One that can only read" },
     { command: "dipecs token revoke phone" }
   ])

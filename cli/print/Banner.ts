@@ -36,12 +36,13 @@ export const render = (start: {
   readonly file: string | null
   readonly sight: ReadonlyArray<Finding>
   readonly reach: ReadonlyArray<string>
+  readonly store: string
   readonly url: string
   readonly paused: boolean
   readonly hasTelemetry: boolean
   readonly tokenFile: string | null
 }): string => {
-  const { config, file, paused, reach, sight, tokenFile, url } = start
+  const { config, file, paused, reach, sight, store, tokenFile, url } = start
   const { max_age_days, max_mb } = config.store
   const lacking = sight.filter(({ state }) => state === "missing" || state === "broken")
   const said = ({ detail, part }: Finding): string => `${part}: ${part === "http" ? `POST ${url}/v1/events` : detail}`
@@ -52,8 +53,9 @@ export const render = (start: {
       ...under("Cannot see", lacking.length > 0 ? [...lacking.map(said), "dipecs doctor says how to get these."] : []),
       [
         "Stores",
-        `${config.data_dir}, for ${some(max_age_days, "day")} and up to ${number(max_mb)} MB. No text or path of an event is stored.`
+        `${store}, for ${some(max_age_days, "day")} and up to ${number(max_mb)} MB. No text or path of an event is stored.`
       ],
+      ...under("Fleet", config.cluster ? [`this node is ${config.cluster}`] : []),
       ["May", paused ? "nothing: it is paused until dipecs resume" : powers(config, reach)],
       ["Dashboard", `${url}/, which dipecs open signs you in to`],
       ["API", `${url}, with ${tokenFile ? `the token in ${tokenFile}` : "the token that you set"}`],

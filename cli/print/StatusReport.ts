@@ -1,5 +1,5 @@
 /** `dipecs status`, for a person. */
-import type { Status } from "../../schema/Daemon.ts"
+import type { NodeStatus, Status } from "../../schema/Daemon.ts"
 import * as Standing from "../../src/explain/Standing.ts"
 import { under } from "../../src/explain/Words.ts"
 import { labelled, megabytes, moment, number, some } from "./Text.ts"
@@ -30,21 +30,28 @@ const ofDaemon = (
   ["Breakers", breakers.map((breaker) => `${breaker.backend} ${breaker.state.replace("_", " ")}`).join(", ")]
 ]
 
+const ofNode = ({ address, devices, memory_bytes, seen_ms }: NodeStatus): string =>
+  Date.now() - seen_ms > 10_000
+    ? `${address}: silent since ${moment(seen_ms)}`
+    : `${address}: ${some(devices, "device")} in ${megabytes(memory_bytes)}`
+
 export const render = ({
   accuracy,
   cloud,
   daemon,
-  data_dir,
   host,
+  nodes,
   paused,
   private_apps: { marked, set },
   store,
+  store_name,
   url
-}: Status & { data_dir: string; url: string | null }): string => {
+}: Status & { store_name: string; url: string | null }): string => {
   return labelled([
     ...(daemon
       ? ofDaemon(daemon, url)
       : under("Daemon", [store.bytes > 0 ? "not running" : "not running; dipecs run starts it"])),
+    ...under("Fleet", nodes.map(ofNode)),
     ...under("Paused", paused ? [`${Standing.paused}, until dipecs resume`] : []),
     ...under("Private", [...set, ...marked.map((app) => `${app}, marked in the dashboard`)]),
     ...under(
@@ -54,7 +61,7 @@ export const render = ({
     ...under("Forecast", Standing.ofAccuracy(accuracy).slice(0, host ? 2 : 3)),
     ...under("This machine", host ? Standing.ofHost(host) : []),
     ...under("Store", [
-      `${data_dir}: ${Standing.ofStore(store)}`,
+      `${store_name}: ${Standing.ofStore(store)}`,
       ...(daemon?.store_failure ? [`FAILING: ${Standing.ofStoreFailure(daemon.store_failure)}`] : []),
       ...(store.dead_letters > 0
         ? [`${some(store.dead_letters, "dead letter")}: see dipecs traces --dead-letters`]

@@ -3,31 +3,47 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
-import { Caller, Forbidden, Guard, NeededScope, Unauthorized } from "../../schema/Api.ts"
-import { Scope } from "../../schema/Daemon.ts"
+import { Caller, Forbidden, ForDevices, Guard, NeededScope, Unauthorized, type Unavailable } from "../../schema/Api.ts"
+import { Scope, type Token } from "../../schema/Daemon.ts"
+import type { DeviceId } from "../../schema/Primitives.ts"
 import { digestOf } from "../Secrets.ts"
 import { Tokens } from "../store/Tokens.ts"
+import { unavailable } from "./Operations.ts"
 
 export const layer = (apiToken: string): Layer.Layer<Guard, never, Tokens> =>
   Layer.effect(
     Guard,
     Effect.map(Tokens, (tokens) => {
       const apiDigest = digestOf(apiToken)
-      const scopesOf = (digest: string): ReadonlyArray<Scope> | undefined =>
-        digest === apiDigest ? Scope.literals : tokens.find(digest)?.scopes
+      const owner = { name: "owner", scopes: Scope.literals, device: undefined }
+      const holderOf = (digest: string): Effect.Effect<Omit<Token, "issued_ms"> | undefined, Unavailable> =>
+        digest === apiDigest
+          ? Effect.succeed(owner)
+          : unavailable("The token could not be checked")(tokens.find(digest))
       return {
-        bearer: Effect.fnUntraced(function* (handler, { credential, endpoint }) {
-          const digest = digestOf(Redacted.value(credential))
-          const [scopes, needed] = [scopesOf(digest), Context.get(endpoint.annotations, NeededScope)]
-          if (scopes === undefined)
+        bearer: Effect.fnUntraced(function* (handler, { credential, endpoint: { annotations } }) {
+          const finding = holderOf(digestOf(Redacted.value(credential)))
+          const [holder, needed] = [yield* finding, Context.get(annotations, NeededScope)]
+          if (holder === undefined)
             return yield* new Unauthorized({ message: "Send a valid token as Authorization: Bearer TOKEN." })
-          if (!scopes.includes(needed))
+          const { device, name, scopes } = holder
+          if (device && !Context.get(annotations, ForDevices))
+            return yield* new Forbidden({
+              message: "A device's token can only upload, and read that device's decisions."
+            })
+          if (!device && !scopes.includes(needed))
             return yield* new Forbidden({ message: `This token lacks the ${needed} scope.` })
-          return yield* Effect.provideService(handler, Caller, {
-            name: tokens.find(digest)?.name ?? "owner",
-            isRevoked: () => scopesOf(digest) === undefined
-          })
+          const isValid = Effect.match(finding, { onSuccess: Boolean, onFailure: () => false })
+          return yield* Effect.provideService(handler, Caller, { name, device, isValid })
         })
       }
     })
+  )
+
+/** The device that a request may name, or the one that its token is for. */
+export const deviceFor = (named: DeviceId | undefined): Effect.Effect<DeviceId | undefined, Forbidden, Caller> =>
+  Caller.use(({ device = named }) =>
+    (named ?? device) === device
+      ? Effect.succeed(device)
+      : Effect.fail(new Forbidden({ message: `This token is for the device ${device}, and not for ${named}.` }))
   )

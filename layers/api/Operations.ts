@@ -51,7 +51,13 @@ const asRefusal = <A>(effect: Effect.Effect<A, { readonly message: string }>): E
 export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.gen(function* () {
   const daemon = yield* Daemon
   const tokens = yield* Tokens
-  const { approvals, controller, dismiss } = daemon.desk
+  const {
+    controller,
+    reach: { approvals, dismiss }
+  } = daemon
+  /** A manifest and its program are one machine's. */
+  const onThisMachine = <A>(effect: Effect.Effect<A, { readonly message: string }>): Effect.Effect<A, BadRequest> =>
+    daemon.config().cluster ? refuse("A fleet has only the capabilities that its settings declare.") : asRefusal(effect)
   const unstored = unavailable("It could not be stored")
   return {
     pause: () => unavailable("Paused, but only until a restart")(daemon.setPaused(true)),
@@ -71,18 +77,20 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
         providers: controller.providers(),
         capabilities
       })),
-    addProvider: ({ payload }) => asRefusal(controller.add(payload.manifest)),
-    grantProvider: ({ params, payload }) => asRefusal(controller.grant(params.name, payload.permissions)),
+    addProvider: ({ payload }) => onThisMachine(controller.add(payload.manifest)),
+    grantProvider: ({ params, payload }) => onThisMachine(controller.grant(params.name, payload.permissions)),
     removeProvider: ({ params }) => asRefusal(controller.remove(params.name)),
     approvals: () => approvals.list,
     review: ({ params, payload }) => asRefusal(approvals.review(params.id, payload)),
-    tokens: () => Effect.sync(tokens.all),
-    issueToken: ({ payload: { name, scopes } }) =>
-      Effect.flatMap(unstored(tokens.issue(name, scopes)), (token) =>
-        token
-          ? Effect.succeed(token)
-          : refuse(`There is a token named ${name} already. Revoke it, or choose another name.`)
-      ),
+    tokens: () => unavailable("The store could not be read")(tokens.list()),
+    issueToken: ({ payload: { device, name, scopes } }) =>
+      device && String(scopes) !== "ingest"
+        ? refuse("A device's token has no other scope than ingest.")
+        : Effect.flatMap(unstored(tokens.issue({ name, scopes, device })), (token) =>
+            token
+              ? Effect.succeed(token)
+              : refuse(`There is a token named ${name} already. Revoke it, or choose another name.`)
+          ),
     revokeToken: ({ params: { name } }) =>
       Effect.flatMap(unstored(tokens.revoke(name)), (wasThere) =>
         wasThere ? dismiss(name) : refuse(`There is no token named ${name}.`)

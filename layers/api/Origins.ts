@@ -13,6 +13,9 @@ import { Daemon } from "../daemon/Daemon.ts"
 /** Any port, since a tunnel may have its own. */
 const loopback = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i
 
+/** They tell nothing, and a load balancer asks them under any name. */
+const probes = new Set(["/healthz", "/readyz"])
+
 const isWelcome = ({ authorization, host = "", origin }: Headers, origins: ReadonlyArray<string>): boolean =>
   origin === undefined
     ? loopback.test(host) || authorization !== undefined || origins.some((each) => each.endsWith(`//${host}`))
@@ -38,7 +41,7 @@ export const layer: Layer.Layer<never, never, HttpRouter.HttpRouter | Daemon> = 
     ({ config }) =>
       (respond) =>
         HttpServerRequest.use((request) =>
-          isWelcome(request.headers, config().http.origins)
+          probes.has(request.url) || isWelcome(request.headers, config().http.origins)
             ? Effect.map(respond, HttpServerResponse.setHeaders(headers))
             : Effect.succeed(refusal)
         )

@@ -1,5 +1,6 @@
 /** Serves the API on loopback. */
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
@@ -11,7 +12,7 @@ import * as Layer from "effect/Layer"
 import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import type { SqlClient } from "effect/sql/SqlClient"
+import { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import { createServer } from "node:http"
 import { Api, BadRequest, Caller, Wellformed } from "../../schema/Api.ts"
@@ -38,35 +39,36 @@ const guarded = HttpApiBuilder.group(
   "daemon",
   Effect.fnUntraced(function* (handlers) {
     const daemon = yield* Daemon
-    const store = yield* Effect.context<SqlClient>()
+    const store = Context.pick(SqlClient)(yield* Effect.context<SqlClient>())
     const upload = yield* Uploads.make
     const unreadable = Operations.unavailable("The store could not be read")
     return handlers
       .handleRaw("upload", ({ query, request }) => upload(request, query.device))
       .handleAll({
         ...(yield* Operations.make),
-        call: ({ payload: { action, params } }) => Caller.use(({ name }) => daemon.desk.gateway(name, action, params)),
+        call: ({ payload: { action, params } }) => Caller.use(({ name }) => daemon.reach.gateway(name, action, params)),
         status: () => unreadable(daemon.status),
         metrics: () => Effect.andThen(daemon.measure, PrometheusMetrics.format({ metricNameMapper: prometheusName })),
         openApi: () => Effect.sync(() => OpenApi.fromApi(Api)),
         traces: ({ query }) =>
-          Records.page(query, query.after, query.limit).pipe(
+          Effect.flatMap(Guard.deviceFor(query.device), (device) =>
+            unreadable(Records.page({ ...query, device }, query.after, query.limit))
+          ).pipe(
             Effect.map(
               ({ bodies, hasMore, next }) => `{"records":[${bodies.join()}],"next":${next},"has_more":${hasMore}}`
             ),
             Effect.map((json) => HttpServerResponse.text(json, { contentType: "application/json" })),
-            Effect.provideContext(store),
-            unreadable
+            Effect.provideContext(store)
           ),
-        decisions: Effect.fnUntraced(function* ({ query: { device } }) {
-          const caller = yield* Caller
-          const events = (yield* daemon.decisions).pipe(
+        decisions: Effect.fnUntraced(function* ({ query }) {
+          const [caller, device] = [yield* Caller, yield* Guard.deviceFor(query.device)]
+          const events = (yield* daemon.reach.decisions).pipe(
             Stream.filter(({ device_id }) => device === undefined || device_id === device),
             Stream.mapArray(
               (decisions) => [decisions.map((decision) => `data: ${JSON.stringify(decision)}\n\n`).join("")] as const
             ),
             Stream.merge(Stream.as(Stream.tick(keepAliveMs), ":\n\n"), { haltStrategy: "left" }),
-            Stream.takeWhile(() => !caller.isRevoked()),
+            Stream.takeWhileEffect(() => caller.isValid),
             Stream.encodeText
           )
           return HttpServerResponse.stream(events, {
@@ -79,7 +81,17 @@ const guarded = HttpApiBuilder.group(
 )
 
 const open = HttpApiBuilder.group(Api, "open", (handlers) =>
-  handlers.handle("health", () => Effect.succeed({ status: "ok" }))
+  Effect.map(Daemon, ({ unready }) =>
+    handlers.handleAll({
+      health: () => Effect.succeed({ status: "ok" as const }),
+      readiness: () =>
+        Effect.flatMap(unready, (why) =>
+          why === null
+            ? Effect.succeed({ status: "ok" as const })
+            : Operations.unavailable("Not ready")(Effect.fail({ message: why }))
+        )
+    })
+  )
 )
 
 const wellformed = HttpApiMiddleware.layerSchemaErrorTransform(Wellformed, ({ cause, kind }) =>

@@ -36,10 +36,11 @@ export const layer: Layer.Layer<SignIn, never, Tokens> = Layer.effect(
     })
 
     const issue = Effect.fnUntraced(function* (scopes: Token["scopes"]) {
-      const issuedMs = (name: string): number => tokens.all().find((token) => token.name === name)?.issued_ms ?? 0
+      const taken = yield* tokens.list(names)
+      const issuedMs = (name: string): number => taken.find((token) => token.name === name)?.issued_ms ?? 0
       const name = names.reduce((oldest, each) => (issuedMs(each) < issuedMs(oldest) ? each : oldest))
       yield* tokens.revoke(name)
-      const token = yield* tokens.issue(name, scopes)
+      const token = yield* tokens.issue({ name, scopes })
       return token?.secret ?? (yield* Effect.fail({ message: `${name} was issued meanwhile` }))
     }, unavailable("No token could be stored"))
 
@@ -54,7 +55,8 @@ export const layer: Layer.Layer<SignIn, never, Tokens> = Layer.effect(
         yield* sweep
         const invitation = codes.get(digestOf(code))
         codes.delete(digestOf(code))
-        if (names.includes(tokens.find(digestOf(held))?.name ?? "")) return held
+        const holder = yield* unavailable("The token could not be checked")(tokens.find(digestOf(held)))
+        if (names.includes(holder?.name ?? "")) return held
         if (invitation) return yield* turn.withPermit(issue(invitation.scopes))
         return yield* new Unauthorized({ message: "That link was used already, or is over two minutes old." })
       })

@@ -11,8 +11,8 @@ import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
-import { BadRequest, Forbidden, TooLarge, TooMany, TooSlow, type Unavailable } from "../../schema/Api.ts"
-import { maxErrorsShown, type Receipt } from "../../schema/Daemon.ts"
+import { BadRequest, type Caller, Forbidden, TooLarge, TooMany, TooSlow, type Unavailable } from "../../schema/Api.ts"
+import { type Receipt, sumOf } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import * as Lines from "../../src/ingress/Lines.ts"
@@ -21,6 +21,7 @@ import { Daemon } from "../daemon/Daemon.ts"
 import { Rates } from "../daemon/Rates.ts"
 import { shortBatch } from "../sources/Source.ts"
 import * as Sources from "../sources/Sources.ts"
+import { deviceFor } from "./Guard.ts"
 import { unavailable } from "./Operations.ts"
 
 type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailable
@@ -29,21 +30,10 @@ type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailab
 const largeUploads = 4
 const ordinaryBytes = 256 * 1024
 
-const nothing: Receipt = { accepted: 0, repeated: 0, rejected: 0, skipped: 0, forgotten: 0, errors: [] }
-
 /** Known whatever its content type, which curl sets to that of a form. */
 const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
 
 const unstored = unavailable("The rows could not be stored")
-
-const sum = (a: Receipt, b: Receipt): Receipt => ({
-  accepted: a.accepted + b.accepted,
-  repeated: a.repeated + b.repeated,
-  rejected: a.rejected + b.rejected,
-  skipped: a.skipped + b.skipped,
-  forgotten: a.forgotten + b.forgotten,
-  errors: [...a.errors, ...b.errors].slice(0, maxErrorsShown)
-})
 
 /** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
 const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Effect.Effect<Array<unknown>, BadRequest> =>
@@ -60,7 +50,7 @@ function* linesOf(chunks: ReadonlyArray<Uint8Array>): Generator<Lines.Line> {
 }
 
 export const make: Effect.Effect<
-  (request: HttpServerRequest, device: DeviceId | undefined) => Effect.Effect<Receipt, Refusal>,
+  (request: HttpServerRequest, device: DeviceId | undefined) => Effect.Effect<Receipt, Refusal, Caller>,
   never,
   Daemon
 > = Effect.gen(function* () {
@@ -112,9 +102,10 @@ export const make: Effect.Effect<
     return yield* new TooMany({ message, retry_after_secs: Math.ceil(waitMs / 1000) })
   })
 
-  return Effect.fnUntraced(function* (request, device) {
+  return Effect.fnUntraced(function* (request, named) {
     if (inlet === undefined)
       return yield* new Forbidden({ message: "This daemon takes no uploads. Start it with --source http." })
+    const device = yield* deviceFor(named)
     const chunks = yield* receive(request)
     const upload = chunks
       .reduce((hash, chunk) => hash.update(chunk), createHash("sha256"))
@@ -126,15 +117,16 @@ export const make: Effect.Effect<
     const rows = isJson ? yield* rowsOfJson(chunks) : linesOf(chunks)
     const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()
-    let receipt = nothing
+    let receipt = sumOf([])
     let index = 0
     // A commit holds all that earlier ones failed to keep, so the last part speaks for the whole.
     let kept: Effect.Effect<void, KeeperError> = Effect.void
     for (const part of Iterable.chunksOf(rows, shortBatch)) {
       const batch = read(part, device)
+      for (const id of new Set(Intake.devicesOf(batch))) yield* deviceFor(id)
       yield* charge(batch, index === 0)
       const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ }, link }))
-      receipt = sum(receipt, done.result)
+      receipt = sumOf([receipt, done.result])
       kept = done.kept
     }
     return yield* Effect.as(unstored(kept), receipt)

@@ -11,11 +11,15 @@ export interface Spending {
   tokens: number
 }
 
+type Limits = Pick<Settings["cloud_llm"], "requests_per_hour" | "tokens_per_hour">
+
 /** Where spending outlives the process. By default it does not. */
 export const SpendingBook = Context.Reference<{
   readonly recent: ReadonlyArray<Spending>
-  readonly put: (spending: Spending) => Effect.Effect<void, unknown>
-}>("dipecs/SpendingBook", { defaultValue: () => ({ recent: [], put: () => Effect.void }) })
+  /** Others may share the book. If they have left no room, it returns what it holds instead. */
+  readonly add: (spending: Spending, limits: Limits) => Effect.Effect<ReadonlyArray<Spending> | void, unknown>
+  readonly correct: (spending: Spending) => Effect.Effect<unknown, unknown>
+}>("dipecs/SpendingBook", { defaultValue: () => ({ recent: [], add: () => Effect.void, correct: () => Effect.void }) })
 
 export const usageOf = (spendings: ReadonlyArray<Spending>, nowMs: number): { requests: number; tokens: number } => {
   const lastHour = spendings.filter(({ at_ms }) => Math.abs(nowMs - at_ms) < hourMs)
@@ -24,21 +28,19 @@ export const usageOf = (spendings: ReadonlyArray<Spending>, nowMs: number): { re
 
 export class Budget {
   #spendings: Array<Spending>
-  #serial: number
 
   constructor(recent: ReadonlyArray<Spending>) {
     this.#spendings = [...recent]
-    this.#serial = recent.reduce((last, { id }) => Math.max(last, id), 0)
   }
 
-  allows(tokens: number, { requests_per_hour, tokens_per_hour }: Settings["cloud_llm"], nowMs: number): boolean {
+  allows(tokens: number, { requests_per_hour, tokens_per_hour }: Limits, nowMs: number): boolean {
     const used = usageOf(this.#spendings, nowMs)
     return used.requests < requests_per_hour && used.tokens + tokens <= tokens_per_hour
   }
 
   /** Its tokens are an estimate until the caller corrects them. */
   book(tokens: number, nowMs: number): Spending {
-    const spending = { id: ++this.#serial, at_ms: nowMs, tokens }
+    const spending = { id: Math.floor(Math.random() * 2 ** 53), at_ms: nowMs, tokens }
     this.#spendings = [...this.#spendings.filter(({ at_ms }) => nowMs - at_ms < hourMs), spending]
     return spending
   }

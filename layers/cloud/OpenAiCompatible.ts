@@ -43,7 +43,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
     const client = yield* HttpClient.HttpClient
     const clock = yield* Clock.Clock
     const book = yield* SpendingBook
-    const budget = new Budget(book.recent)
+    let budget = new Budget(book.recent)
     const fresh = (
       settings: CloudSettings
     ): { settings: CloudSettings; dialect: Dialect.Dialect; problem: string | null; refusedUntilMs: number } => ({
@@ -102,7 +102,11 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
         return yield* fail("rate_limited", quietUntilMs - clock.currentTimeMillisUnsafe() + 1)
       if (state !== "ready") return yield* fail(state === "budget_spent" ? state : "unauthorized")
       const spending = budget.book(estimate, clock.currentTimeMillisUnsafe())
-      yield* Effect.catch(book.put(spending), () => fail("budget_spent"))
+      const spent = yield* Effect.catch(book.add(spending, settings), () => fail("budget_spent"))
+      if (spent) {
+        budget = new Budget(spent)
+        return yield* fail("budget_spent")
+      }
 
       const call = {
         model: settings.model,
@@ -112,7 +116,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       }
       note(call)
       const correct = (tokens: number): Effect.Effect<void> =>
-        Effect.ignore(Effect.suspend(() => book.put(Object.assign(spending, { tokens }))))
+        Effect.ignore(Effect.suspend(() => book.correct(Object.assign(spending, { tokens }))))
       const reply = yield* Effect.tapError(post(client, settings, request), () => correct(0))
       const { status, text } = reply
       const completion = status >= 200 && status < 300 ? Option.getOrNull(Reply.completionOf(text)) : undefined

@@ -42,7 +42,7 @@ export const all: ReadonlyArray<Key> = walk(SchemaAST.toType(Config.ast), [])
 /** A value as it may be shown: without tokens, keys and the values of a program's variables. */
 export const shown = (name: string, value: unknown): unknown => {
   if (Predicate.isObject(value)) return Record.map(value, (each, key) => shown(`${name}.${key}`, each))
-  return value && /^\w*\.?\w*[._](?:token|key)$|^aci\.(?:mcp_servers|commands)\..+\.env\./.test(name)
+  return value && /^\w*\.?\w*[._](?:token|key)$|^database_url$|^aci\.(?:mcp_servers|commands)\..+\.env\./.test(name)
     ? "(hidden)"
     : value
 }

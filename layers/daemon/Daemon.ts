@@ -11,14 +11,7 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
-import {
-  type Forgotten,
-  PipelineState,
-  type Queues,
-  type Receipt,
-  type Selection,
-  type Status
-} from "../../schema/Daemon.ts"
+import type { Forgotten, Receipt, Selection, Status } from "../../schema/Daemon.ts"
 import type { AppId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import { Executor } from "../../src/actions/Executor.ts"
@@ -30,7 +23,7 @@ import { Settings } from "../../src/Settings.ts"
 import * as Stages from "../../src/Stages.ts"
 import * as Metrics from "../../src/telemetry/Metrics.ts"
 import * as Desk from "../aci/gateway/Desk.ts"
-import { SpendingBook, usageOf } from "../cloud/Budget.ts"
+import { SpendingBook } from "../cloud/Budget.ts"
 import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
 import * as Executors from "../executors/Executors.ts"
 import * as Desktop from "../host/Desktop.ts"
@@ -44,22 +37,25 @@ import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
 import { StoreError } from "../store/StoreError.ts"
 import * as Switches from "../store/Switches.ts"
-import * as Warmings from "../store/Warmings.ts"
 import { Broadcast } from "./Broadcast.ts"
 import * as Complaints from "./Complaints.ts"
 import * as Feeds from "./Feeds.ts"
+import { alone, type Join, type Reach } from "./Reach.ts"
+import { stateOf, storedStatus } from "./Standing.ts"
 
 export class Daemon extends Context.Service<
   Daemon,
   {
     /** Runs the sources and retention until every source has ended. */
     readonly run: Effect.Effect<void>
-    readonly desk: Desk.Desk
+    readonly reach: Reach
+    readonly controller: Desk.Desk["controller"]
     readonly config: () => Config
     /** Sources, the port and `max_devices` stay as they were at the start. */
     readonly configure: (config: Config) => Effect.Effect<void>
     readonly inletOf: (source: Source) => Inlet["Service"] | undefined
-    readonly decisions: Broadcast["listen"]
+    /** Why it should be sent no uploads now, if that is so. */
+    readonly unready: Effect.Effect<string | null>
     readonly status: Effect.Effect<Status, StoreError>
     /** Brings the metrics that are gauges up to date. */
     readonly measure: Effect.Effect<void>
@@ -75,37 +71,12 @@ export class Daemon extends Context.Service<
   }
 >()("dipecs/Daemon") {}
 
-const retentionMs = 10_000
-const ageingMs = 3_600_000
-
-/** The furthest state with work in it. A source that is running but silent is no work. */
-const stateOf = (queues: Queues): PipelineState =>
-  PipelineState.literals.findLast((state) => state !== "Idle" && state !== "Collecting" && queues[state] > 0) ?? "Idle"
-
-/** What the store alone can tell. */
-export const storedStatus = ({
-  cloud_llm,
-  private_apps
-}: Config): Effect.Effect<Omit<Status, "daemon">, StoreError, SqlClient | Space> => {
-  const { endpoint, model, requests_per_hour, tokens_per_hour } = cloud_llm
-  const cloud = Effect.zipWith(Spendings.book, Clock.currentTimeMillis, ({ recent }, nowMs) =>
-    endpoint === "" ? null : { model, ...usageOf(recent, nowMs), requests_per_hour, tokens_per_hour }
-  )
-  return Effect.all({
-    paused: Switches.isOn("paused"),
-    private_apps: Effect.map(PrivateApps.marked, (marked) => ({ set: private_apps, marked })),
-    cloud,
-    accuracy: Scores.lastWeek,
-    host: Warmings.lastWeek,
-    store: Records.extent
-  })
-}
-
 const make: (
   config: Config,
-  sources: ReadonlyArray<Source>
+  sources: ReadonlyArray<Source>,
+  join: Join
 ) => Effect.Effect<Daemon["Service"], StoreError, SqlClient | Space | Scope.Scope> = Effect.fnUntraced(
-  function* (given, sources) {
+  function* (given, sources, join) {
     let marked = yield* PrivateApps.marked
     let config = PrivateApps.join(given, marked)
     const started_ms = yield* Clock.currentTimeMillis
@@ -127,7 +98,7 @@ const make: (
     const executor = Option.getOrElse(yield* Effect.serviceOption(Executor), () => executors.executor)
     const stages = yield* Stages.layer.pipe(
       Layer.provideMerge([
-        States.layer,
+        States.layer(join !== alone),
         Complaints.layer(calls.hear),
         Layer.succeed(Desktop.Desktop, desktop),
         Layer.succeed(Executor, executor),
@@ -142,7 +113,6 @@ const make: (
     )
     const controls = Context.get(stages, Stages.Controls)
     const live = yield* inContext(Live.make)
-    const feeds = yield* inContext(Feeds.make(live, () => tombstones, sources))
     const desk = yield* inContext(open(live))
     const broadcast = new Broadcast()
     const hasStored = yield* Latch.make()
@@ -150,37 +120,40 @@ const make: (
       Effect.map(hasStored.open, () => broadcast.publish(decisions))
     ).pipe(Effect.forkScoped)
 
-    // A store that cannot delete cannot write either, and that is logged.
-    const retention = Effect.suspend(() => Records.retain(config.store)).pipe(
-      Effect.ignore,
-      Effect.andThen(Effect.sleep(retentionMs)),
-      Effect.andThen(Effect.timeoutOption(Effect.andThen(hasStored.await, hasStored.close), ageingMs)),
-      Effect.forever
-    )
-
-    const forgetting = (work: typeof Forget.finish): Effect.Effect<Forgotten, StoreError | KeeperError> =>
-      work.pipe(
-        Effect.ensuring(Effect.ignore(Effect.map(Forget.tombstones, (stored) => (tombstones = stored)))),
-        inContext,
-        executors.aside,
-        live.aside
-      )
-
-    const unfinished = Effect.logInfo("Finishing a forget that was cut off").pipe(
-      Effect.andThen(forgetting(Forget.finish)),
-      Effect.when(inContext(Forget.isUnfinished)),
-      Effect.catch(({ message }) => Effect.logError(`A forget is still not finished: ${message}`))
-    )
-
-    const ageing = Effect.suspend(() => States.ageing(config.store.max_age_days * Scores.dayMs)).pipe(
-      Effect.flatMap((work) => (work ? live.aside(inContext(work)) : Effect.void)),
-      Effect.ignore,
-      Effect.andThen(Effect.delay(unfinished, ageingMs)),
-      Effect.forever
-    )
-
     const configure = (next: Config): Effect.Effect<void> =>
       controls.configure((config = PrivateApps.join((given = next), marked)))
+
+    const mark = (apps: typeof marked): Effect.Effect<void> =>
+      String(apps) === String(marked) ? Effect.void : ((marked = apps), configure(given))
+
+    const reach = yield* inContext(
+      join({
+        config: () => config,
+        live,
+        offer: (batch, origin) => live.offer(() => Feeds.withoutForgotten(tombstones, batch()), origin),
+        desk,
+        decisions: broadcast.listen,
+        inContext,
+        reload: inContext(
+          Effect.gen(function* () {
+            tombstones = yield* Forget.tombstones
+            if (join !== alone) isPaused = yield* Switches.isOn("paused")
+            yield* mark(yield* PrivateApps.marked)
+          })
+        ),
+        aside: (work) => live.aside(executors.aside(work)),
+        // A store that cannot delete cannot write either, and that is logged.
+        retain: Effect.ignore(inContext(Effect.suspend(() => Records.retain(config.store)))),
+        age: (around) =>
+          inContext(Effect.suspend(() => States.ageing(Math.floor(config.store.max_age_days * Scores.dayMs)))).pipe(
+            Effect.flatMap((work) => (work ? around(inContext(work)) : Effect.void)),
+            Effect.ignore
+          ),
+        grown: Effect.andThen(hasStored.await, hasStored.close),
+        activity: () => ({ devices: live.activity().devices, memory_bytes: process.memoryUsage.rss() })
+      })
+    )
+    const feeds = yield* inContext(Feeds.make(reach.offer, sources))
 
     const status = Effect.gen(function* () {
       const { devices, failure, queues: waiting } = live.activity()
@@ -207,13 +180,14 @@ const make: (
     return {
       run: Effect.raceFirst(
         Effect.forEach(feeds, ({ run }) => run, { concurrency: "unbounded", discard: true }),
-        inContext(Effect.all([retention, ageing], { concurrency: 2, discard: true }))
-      ).pipe((running) => Effect.andThen(unfinished, running)),
-      desk,
+        reach.chores
+      ).pipe((running) => Effect.andThen(reach.first, running)),
+      reach,
+      controller: desk.controller,
       config: () => config,
       configure: (next) => Effect.all([configure(next), desk.controller.refresh, hasStored.open], { discard: true }),
       inletOf: ({ name }) => feeds.find(({ status }) => status.name === name)?.inlet,
-      decisions: broadcast.listen,
+      unready: Effect.map(reach.unready, (why) => why ?? live.activity().failure?.message ?? null),
       status,
       measure: Effect.ignore(Effect.zipWith(Effect.context<never>(), status, Metrics.setGauges)),
       allStored: Effect.suspend(() => {
@@ -224,16 +198,12 @@ const make: (
       // A pause holds even if it cannot be stored.
       setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
       setPrivate: (app, isPrivate) =>
-        inContext(PrivateApps.mark(app, isPrivate)).pipe(
-          Effect.flatMap((apps) => ((marked = apps), configure(given))),
-          Effect.uninterruptible
-        ),
+        inContext(PrivateApps.mark(app, isPrivate)).pipe(Effect.flatMap(mark), Effect.uninterruptible),
       // It goes on if whoever asked for it goes away.
-      forget: (selection) =>
-        Effect.flatMap(inContext(Effect.forkScoped(forgetting(Forget.forget(selection)))), Fiber.join),
+      forget: (selection) => Effect.flatMap(inContext(Effect.forkScoped(reach.forget(selection))), Fiber.join),
       learn: (items) =>
-        live
-          .offer(() => Feeds.withoutForgotten(tombstones, { items, skipped: 0 }), { isHistory: true })
+        reach
+          .offer(() => ({ items, skipped: 0 }), { isHistory: true })
           .pipe(Effect.flatMap(({ kept, result }) => Effect.as(kept, result))),
       finish: Effect.andThen(live.finish, Fiber.join(publishing)).pipe(
         Effect.ensuring(Effect.sync(() => broadcast.end()))
@@ -244,5 +214,6 @@ const make: (
 
 export const layer = (
   config: Config,
-  sources: ReadonlyArray<Source>
-): Layer.Layer<Daemon, StoreError, SqlClient | Space> => Layer.effect(Daemon, make(config, sources))
+  sources: ReadonlyArray<Source>,
+  join: Join = alone
+): Layer.Layer<Daemon, StoreError, SqlClient | Space> => Layer.effect(Daemon, make(config, sources, join))

@@ -7,9 +7,11 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statfsSync } from "node:fs"
 import { dirname, join } from "node:path"
+import type { Config } from "../../schema/Config.ts"
 import * as Finding from "../Finding.ts"
 import { text } from "../host/Proc.ts"
 import { newSecret, writePrivately } from "../Secrets.ts"
+import { nameOf } from "../store/Dialect.ts"
 import { Space } from "../store/Space.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
@@ -35,6 +37,8 @@ const reader = <A>(schema: Schema.Codec<A, unknown>): ((file: string) => A | und
 
 const [readAddress, readAccess] = [reader(Address), reader(Access)]
 
+const postgres = Effect.promise(() => import("../store/postgres/Postgres.ts"))
+
 const minFreeBytes = 16 * 2 ** 20
 
 export class DataFolder {
@@ -45,8 +49,12 @@ export class DataFolder {
   readonly #store: string
   readonly #lock: string
   readonly #address: string
+  readonly #database: string
+  readonly #isShared: boolean
 
-  constructor(path: string) {
+  constructor({ cluster = "", data_dir: path, database_url = "" }: Pick<Config, "data_dir"> & Partial<Config>) {
+    this.#database = database_url
+    this.#isShared = cluster !== ""
     this.path = path
     this.tokenFile = join(path, "api-token")
     this.socket = join(path, "aci.sock")
@@ -63,8 +71,13 @@ export class DataFolder {
     })
   }
 
+  /** Where the store is, without any password. */
+  get storeName(): string {
+    return this.#database ? nameOf(this.#database) : this.path
+  }
+
   get hasStore(): boolean {
-    return existsSync(this.#store)
+    return this.#database !== "" || existsSync(this.#store)
   }
 
   get mustExist(): Effect.Effect<void, StoreError> {
@@ -74,11 +87,21 @@ export class DataFolder {
 
   /** The store, for reading. */
   get store(): Layer.Layer<SqlClient | Space, StoreError> {
+    if (this.#database) return Layer.unwrap(Effect.map(postgres, ({ layer }) => layer(this.#database)))
     return Layer.unwrap(Effect.as(this.mustExist, Sqlite.layer(this.#store, Sqlite.inThread)))
   }
 
   /** The store, for the one process that may write to it. */
   get ownStore(): Layer.Layer<SqlClient | Space, StoreError> {
+    return this.#own(false)
+  }
+
+  /** The store, for a daemon, which in a fleet is one of several. */
+  get daemonStore(): Layer.Layer<SqlClient | Space, StoreError> {
+    return this.#own(this.#isShared)
+  }
+
+  #own(isShared: boolean): Layer.Layer<SqlClient | Space, StoreError> {
     return Effect.gen({ self: this }, function* () {
       yield* this.#attempt(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }))
       if (!(yield* Sqlite.lock(this.#lock, lockWaitMs))) {
@@ -88,7 +111,8 @@ export class DataFolder {
         })
       }
       yield* this.#attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
-      return Sqlite.layer(this.#store, Sqlite.inWorker)
+      if (!this.#database) return Sqlite.layer(this.#store, Sqlite.inWorker)
+      return Layer.provideMerge(Layer.effectDiscard((yield* postgres).occupy(this.#database, isShared)), this.store)
     }).pipe(Layer.unwrap)
   }
 
@@ -122,10 +146,19 @@ export class DataFolder {
         Space.use(({ verify }) => verify),
         this.store
       )
-      return Finding.works("store", `${this.path} is sound${(yield* this.isInUse) ? ", and a daemon runs on it" : ""}`)
+      return Finding.works(
+        "store",
+        `${this.storeName} is sound${(yield* this.isInUse) ? ", and a daemon runs on it" : ""}`
+      )
     }).pipe(
       Effect.catch(({ message }) =>
-        Effect.succeed(Finding.broken("store", message, "Mend that, or name another --data-dir."))
+        Effect.succeed(
+          Finding.broken(
+            "store",
+            message,
+            this.#database ? "Mend that, or database_url." : "Mend that, or name another --data-dir."
+          )
+        )
       )
     )
   }

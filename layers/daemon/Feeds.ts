@@ -50,11 +50,7 @@ const supervise = Effect.fnUntraced(function* (
   }
 })
 
-export const make = Effect.fnUntraced(function* (
-  live: Live,
-  tombstones: () => ReadonlyArray<Forgetting.Tombstone>,
-  sources: ReadonlyArray<Source>
-) {
+export const make = Effect.fnUntraced(function* (offer: Live["offer"], sources: ReadonlyArray<Source>) {
   const stages = yield* Effect.context<Ingress | AirGap>()
   const desktop = yield* Desktop
   const turns = yield* Turns.make
@@ -94,7 +90,7 @@ export const make = Effect.fnUntraced(function* (
           turns
             .take(
               Intake.devicesOf(batch),
-              live.offer(() => withoutForgotten(tombstones(), batch), {
+              offer(() => batch, {
                 ...origin,
                 position: cursor === undefined ? undefined : { source: name, cursor }
               })

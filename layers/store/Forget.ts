@@ -1,4 +1,4 @@
-/** Removes a selection from a store that nothing else is writing to. One that is cut off is finished at the next start. */
+/** Removes a selection from the store, device by device. One that is cut off is finished at the next start. */
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -15,6 +15,8 @@ import { Step } from "../../src/device/Step.ts"
 import * as Forgetting from "../../src/Forgetting.ts"
 import type { Keeper } from "../../src/Keeper.ts"
 import * as Recovery from "../../src/live/Recovery.ts"
+import * as Dialect from "./Dialect.ts"
+import * as Heads from "./Heads.ts"
 import * as Records from "./Records.ts"
 import { dayMs } from "./Scores.ts"
 import { Space } from "./Space.ts"
@@ -127,8 +129,31 @@ const isTouched = Effect.fnUntraced(function* (
   return isCovered || (stone.since_ms < unstoredMs && stone.until_ms > firstMs)
 })
 
-const forgetOnDevice = Effect.fnUntraced(function* (id: DeviceId, selection: Selection) {
+const isWhole = ({ app, since_ms, until_ms }: Selection): boolean => (app ?? since_ms ?? until_ms) === undefined
+
+const erase = (sql: SqlClient, id: DeviceId): Effect.Effect<number, unknown> =>
+  Effect.map(
+    sql.batch([
+      sql<{
+        events: number | null
+      }>`SELECT sum(${Dialect.eventCount(sql)}) AS events FROM records WHERE device_id = ${id}`,
+      Heads.erase(sql, id),
+      sql`DELETE FROM records WHERE device_id = ${id}`,
+      sql`DELETE FROM states WHERE device_id = ${id}`
+    ]),
+    ([[stored]]) => stored?.events ?? 0
+  )
+
+type Services = SqlClient | Space | Keeper | Step
+
+/** Returns how many events went. */
+export type OnDevice = (id: DeviceId, selection: Selection) => Effect.Effect<number, StoreError, Services>
+
+/** For a device that no pipeline holds. */
+export const onDevice: OnDevice = Effect.fnUntraced(function* (id, selection) {
   const sql = yield* SqlClient
+  if (isWhole(selection)) return yield* erase(sql, id)
+  if (callerOf(id)) return 0
   const { app, since_ms, until_ms } = selection
   const stone = Forgetting.tombstone(selection)
   const old = yield* States.current(id)
@@ -141,9 +166,9 @@ const forgetOnDevice = Effect.fnUntraced(function* (id: DeviceId, selection: Sel
   const device = DeviceState.initial(id)
   const staying = yield* relearn(device, stone)
   Forgetting.carryOver(old, device, (named) => !staying.has(named))
-  yield* States.replace(device)
+  yield* States.replace(old, device)
   return yield* scrubRecords(sql, id, stone, (named) => !staying.has(named))
-})
+}, plainly)
 
 /** A tombstone ends now, and for a device whose clock is ahead, after its newest event. */
 const bury = Effect.fnUntraced(function* (selection: Selection, ofDevice: Fragment) {
@@ -165,31 +190,21 @@ const bury = Effect.fnUntraced(function* (selection: Selection, ofDevice: Fragme
 const deviceOf = (sql: SqlClient, { device }: Selection): Fragment =>
   device === undefined ? sql`1 = 1` : sql`device_id = ${device}`
 
-const remove = Effect.fnUntraced(function* (selection: Selection) {
+const remove = Effect.fnUntraced(function* (selection: Selection, each: OnDevice, concurrency: number) {
   const sql = yield* SqlClient
-  const { app, since_ms, until_ms } = selection
   const ofDevice = deviceOf(sql, selection)
   yield* Effect.all(Warmings.forget(sql, selection))
   const devices = yield* sql<{ device_id: DeviceId }>`SELECT DISTINCT device_id FROM states WHERE ${ofDevice}`
-  if (app === undefined && since_ms === undefined && until_ms === undefined) {
-    const [stored] = yield* sql<{ events: number | null }>`
-      SELECT sum(json_array_length(body, '$.events')) AS events FROM records WHERE ${ofDevice}`
-    yield* sql.batch(["records", "states", "scores"].map((table) => sql`DELETE FROM ${sql(table)} WHERE ${ofDevice}`))
-    return { events: stored?.events ?? 0, devices: devices.length }
+  const counts = yield* Effect.forEach(devices, ({ device_id }) => each(device_id, selection), { concurrency })
+  const { since_ms, until_ms } = Forgetting.tombstone(selection)
+  const [isOfAll, inSpan] = [isWhole(selection), sql`at_ms >= ${since_ms} AND at_ms < ${until_ms}`]
+  if (selection.app === undefined) {
+    yield* sql`DELETE FROM scores WHERE day_ms > ${since_ms - dayMs} AND day_ms < ${until_ms} AND ${ofDevice}`
+    yield* sql`DELETE FROM records WHERE ${isOfAll ? sql`window_no IS NULL` : sql`route IS NULL AND ${inSpan}`} AND ${ofDevice}`
   }
-  const counts = yield* Effect.forEach(
-    devices.filter(({ device_id }) => !callerOf(device_id)),
-    ({ device_id }) => forgetOnDevice(device_id, selection)
-  )
-  const stone = Forgetting.tombstone(selection)
-  if (app === undefined) {
-    yield* sql`DELETE FROM scores WHERE day_ms > ${stone.since_ms - dayMs} AND day_ms < ${stone.until_ms} AND ${ofDevice}`
-    yield* sql`DELETE FROM records WHERE route IS NULL AND at_ms >= ${stone.since_ms} AND at_ms < ${stone.until_ms} AND ${ofDevice}`
-  }
-  return { events: counts.reduce((sum, count) => sum + count, 0), devices: counts.filter(Boolean).length }
+  const events = counts.reduce((sum, count) => sum + count, 0)
+  return { events, devices: isOfAll ? devices.length : counts.filter(Boolean).length }
 })
-
-type Services = SqlClient | Space | Keeper | Step
 
 /** Whether a forgetting was cut off, or failed. */
 export const isUnfinished: Effect.Effect<boolean, StoreError, SqlClient> = plainly(
@@ -197,24 +212,28 @@ export const isUnfinished: Effect.Effect<boolean, StoreError, SqlClient> = plain
 )
 
 /** Does every forgetting that was begun, and returns what the last came to. A selection goes before the files are rewritten, and its row after. */
-export const finish: Effect.Effect<Forgotten, StoreError, Services> = Effect.gen(function* () {
-  const sql = yield* SqlClient
-  const begun = yield* sql<{ selection: string }>`SELECT selection FROM forgettings WHERE selection IS NOT NULL`
-  const results = yield* Effect.forEach(begun, ({ selection }) => remove(JSON.parse(selection)))
-  yield* sql`UPDATE forgettings SET selection = NULL`
-  yield* (yield* Space).scrub
-  yield* sql`DELETE FROM forgettings`
-  return results.at(-1) ?? { events: 0, devices: 0 }
-}).pipe(plainly)
-
-export const forget: (selection: Selection) => Effect.Effect<Forgotten, StoreError, Services> = Effect.fnUntraced(
-  function* (selection) {
+export const finish: (each: OnDevice, concurrency?: number) => Effect.Effect<Forgotten, StoreError, Services> =
+  Effect.fnUntraced(function* (each, concurrency = 1) {
     const sql = yield* SqlClient
-    yield* sql.batch([
-      ...(yield* bury(selection, deviceOf(sql, selection))),
-      sql`INSERT INTO forgettings VALUES (${JSON.stringify(selection)})`
-    ])
-    return yield* finish
-  },
-  plainly
-)
+    let result = { events: 0, devices: 0 }
+    for (const { selection } of yield* sql<{
+      selection: string
+    }>`SELECT selection FROM forgettings WHERE selection IS NOT NULL`) {
+      result = yield* remove(JSON.parse(selection), each, concurrency)
+      yield* sql`UPDATE forgettings SET selection = NULL WHERE selection = ${selection}`
+    }
+    yield* (yield* Space).scrub
+    yield* sql`DELETE FROM forgettings WHERE selection IS NULL`
+    return result
+  }, plainly)
+
+/** Notes what is to go, and keeps it from coming again. */
+export const begin: (selection: Selection) => Effect.Effect<void, StoreError, SqlClient> = Effect.fnUntraced(function* (
+  selection
+) {
+  const sql = yield* SqlClient
+  yield* sql.batch([
+    ...(yield* bury(selection, deviceOf(sql, selection))),
+    sql`INSERT INTO forgettings VALUES (${JSON.stringify(selection)})`
+  ])
+}, plainly)

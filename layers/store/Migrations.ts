@@ -2,10 +2,13 @@
 import * as Effect from "effect/Effect"
 import * as Migrator from "effect/sql/Migrator"
 import { SqlClient } from "effect/sql/SqlClient"
+import * as Dialect from "./Dialect.ts"
 import { plainly, StoreError } from "./StoreError.ts"
 
 const run = (...statements: ReadonlyArray<string>): Effect.Effect<void, unknown, SqlClient> =>
-  SqlClient.use((sql) => Effect.forEach(statements, (statement) => sql.unsafe(statement), { discard: true }))
+  SqlClient.use((sql) =>
+    Effect.forEach(statements, (statement) => sql.unsafe(Dialect.definition(sql, statement)), { discard: true })
+  )
 
 const migrations = {
   "1_tables": run(
@@ -19,9 +22,13 @@ const migrations = {
     "CREATE INDEX records_dead ON records (seq, dead_letters) WHERE dead_letters > 0",
     "CREATE INDEX records_by_use ON records (device_id, at_ms, app, subject, route, outcome) WHERE route IS NOT NULL",
     "CREATE INDEX records_by_cloud ON records (cloud, seq) WHERE cloud IS NOT NULL",
+    "CREATE INDEX records_waiting ON records (device_id) WHERE outcome = 'awaiting_approval'",
+    `CREATE TABLE devices (
+      key TEXT PRIMARY KEY, device_id TEXT, version BIGINT NOT NULL, writer TEXT NOT NULL, stamp TEXT NOT NULL, prior TEXT NOT NULL, due_ms BIGINT)`,
+    "CREATE INDEX devices_due ON devices (due_ms) WHERE due_ms IS NOT NULL",
     // A device is its snapshot, if it has one yet, and the journal entries after it.
     `CREATE TABLE states (
-      device_id TEXT NOT NULL, version BIGINT NOT NULL, stored_ms BIGINT NOT NULL, is_snapshot INTEGER NOT NULL, is_at_rest INTEGER NOT NULL,
+      device_id TEXT NOT NULL, version BIGINT NOT NULL, stored_ms BIGINT NOT NULL, is_snapshot INTEGER NOT NULL,
       body TEXT NOT NULL, PRIMARY KEY (device_id, version))`,
     `CREATE TABLE scores (
       day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches INTEGER, hits_1 INTEGER, hits_3 INTEGER, previous_1 INTEGER,
@@ -36,13 +43,15 @@ const migrations = {
       at_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL, app TEXT, bytes BIGINT NOT NULL, disk_bytes BIGINT NOT NULL, is_used INTEGER NOT NULL)`,
     "CREATE INDEX warmings_by_time ON warmings (at_ms)",
     // Of a call that awaits approval, and no longer.
-    "CREATE TABLE arguments (action_id TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    "CREATE TABLE arguments (action_id TEXT PRIMARY KEY, until_ms BIGINT NOT NULL, body TEXT NOT NULL)",
     "CREATE TABLE private_apps (app TEXT PRIMARY KEY)",
     "CREATE TABLE leases (app TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
     "CREATE TABLE forgettings (selection TEXT)",
-    "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL, scopes TEXT NOT NULL, issued_ms BIGINT NOT NULL)",
+    "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, scopes TEXT NOT NULL, device TEXT, issued_ms BIGINT NOT NULL)",
+    "CREATE TABLE nodes (address TEXT PRIMARY KEY, seen_ms BIGINT NOT NULL, devices BIGINT NOT NULL, memory_bytes BIGINT NOT NULL)",
+    "CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE switches (name TEXT PRIMARY KEY)"
   )
 }

@@ -9,6 +9,7 @@ import type { Config } from "../../schema/Config.ts"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
 import { type CallRecord, type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 import { inChunks } from "./Chunks.ts"
+import * as Dialect from "./Dialect.ts"
 import * as Facets from "./Facets.ts"
 import { Space } from "./Space.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
@@ -62,9 +63,25 @@ const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> 
   }
 }
 
+/** One statement cannot write a row twice. */
+const latest = (records: ReadonlyArray<TraceRecord>): ReadonlyArray<TraceRecord> => {
+  const byFiring = new Map<unknown, TraceRecord>()
+  for (const record of records) {
+    const key =
+      record.type === "error"
+        ? record
+        : record.type === "call"
+          ? record.call_id
+          : `${record.window_id}.${record.position}`
+    byFiring.delete(key)
+    byFiring.set(key, record)
+  }
+  return [...byFiring.values()]
+}
+
 /** A firing that is recorded again replaces itself, and moves to the end, where a follower sees it. */
 export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowMs: number): Array<Statement<unknown>> =>
-  inChunks(records.map((record) => rowOf(record, nowMs))).map(
+  inChunks(latest(records).map((record) => rowOf(record, nowMs))).map(
     (chunk) => sql`
       INSERT INTO records ${sql.insert(chunk)}
       ON CONFLICT (device_id, window_no, position) DO UPDATE SET seq = excluded.seq, stored_ms = excluded.stored_ms,
@@ -72,15 +89,14 @@ export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowM
         app = excluded.app, subject = excluded.subject, cloud = excluded.cloud`
   )
 
-/** A unary plus keeps an index from being used where walking `seq` in order is the better plan. */
 const conditions = (sql: SqlClient, filter: TraceFilter): Array<Fragment> => {
   const { app, dead_letters, device, outcome, route, since_ms, type, until_ms, window } = filter
-  const holds = (text: string): Fragment => sql`instr(body, ${text}) > 0`
+  const holds = (text: string): Fragment => sql`${Dialect.placeInBody(sql, text)} > 0`
   return [
-    device !== undefined && sql`+device_id = ${device}`,
+    device !== undefined && sql`${Dialect.unindexed(sql, "device_id")} = ${device}`,
     app !== undefined && sql`(${holds(`"app":"${app}"`)} OR ${holds(`"pkg:${app}"`)})`,
-    since_ms !== undefined && sql`+at_ms >= ${since_ms}`,
-    until_ms !== undefined && sql`+at_ms < ${until_ms}`,
+    since_ms !== undefined && sql`${Dialect.unindexed(sql, "at_ms")} >= ${since_ms}`,
+    until_ms !== undefined && sql`${Dialect.unindexed(sql, "at_ms")} < ${until_ms}`,
     type &&
       {
         error: sql`window_no IS NULL`,
@@ -111,20 +127,26 @@ const bounds = (sql: SqlClient): Effect.Effect<{ first: number; last: number }, 
     last: number | null
   }>`SELECT (SELECT min(seq) FROM records) AS first, (SELECT max(seq) FROM records) AS last`.pipe(
     Effect.map(([row]) => ({ first: row?.first ?? 1, last: row?.last ?? 0 })),
-    plainly
+    plainly,
+    Effect.tap(Dialect.settled(sql))
   )
+
+/** The place after all that is stored now. */
+export const last: Effect.Effect<number, StoreError, SqlClient> = SqlClient.use((sql) =>
+  Effect.map(bounds(sql), (found) => found.last)
+)
 
 export const page: (filter: TraceFilter, after?: number, limit?: number) => Effect.Effect<Page, StoreError, SqlClient> =
   Effect.fnUntraced(function* (filter, after = 0, limit = maxPage) {
     const sql = yield* SqlClient
-    const { first, last } = yield* bounds(sql)
-    const isIndexed = filter.window !== undefined || filter.dead_letters
-    const end = isIndexed ? last : Math.min(Math.max(after, first - 1) + maxScanned, last)
+    const { first, last: newest } = yield* bounds(sql)
+    const isIndexed = filter.window !== undefined || filter.dead_letters || (filter.device && Dialect.isPostgres(sql))
+    const end = isIndexed ? newest : Math.min(Math.max(after, first - 1) + maxScanned, newest)
     const rows = yield* sql<{ seq: number; body: string }>`
       SELECT seq, body FROM records WHERE ${sql.and([sql`seq > ${after} AND seq <= ${end}`, ...conditions(sql, filter)])}
       ORDER BY seq LIMIT ${limit}`
     const next = rows[limit - 1]?.seq ?? Math.max(end, after)
-    return { bodies: rows.map(({ body }) => body), next, hasMore: next < last }
+    return { bodies: rows.map(({ body }) => body), next, hasMore: next < newest }
   }, plainly)
 
 const followMs = 200
@@ -157,7 +179,7 @@ export const beforeLast = (filter: TraceFilter, count: number): Effect.Effect<nu
 /** The last window that closed, or with none the one that is open. */
 export const lastWindow: Effect.Effect<string | null, StoreError, SqlClient> = SqlClient.use(
   (sql) => sql<{ id: string; is_final: number }>`
-    SELECT device_id || '-' || CAST(window_no AS BIGINT) AS id, instr(body, '"firing":"final"') AS is_final FROM records
+    SELECT device_id || '-' || CAST(window_no AS BIGINT) AS id, ${Dialect.placeInBody(sql, '"firing":"final"')} AS is_final FROM records
     WHERE window_no IS NOT NULL ORDER BY seq DESC LIMIT 1000`
 ).pipe(
   Effect.map((rows) => (rows.find(({ is_final }) => is_final) ?? rows[0])?.id ?? null),
@@ -178,11 +200,13 @@ export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError
   Effect.fnUntraced(function* ({ max_age_days, max_mb }) {
     const sql = yield* SqlClient
     const space = yield* Space
-    const oldestMs = (yield* Clock.currentTimeMillis) - max_age_days * 86_400_000
+    const nowMs = yield* Clock.currentTimeMillis
+    const oldestMs = Math.floor(nowMs - max_age_days * 86_400_000)
     yield* sql.batch([
       sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`,
       sql`DELETE FROM warmings WHERE at_ms < ${oldestMs}`,
-      sql`DELETE FROM footprints WHERE at_ms < ${oldestMs}`
+      sql`DELETE FROM footprints WHERE at_ms < ${oldestMs}`,
+      sql`DELETE FROM arguments WHERE until_ms < ${nowMs}`
     ])
     while (true) {
       const excess = (yield* space.bytes) - max_mb * 2 ** 20

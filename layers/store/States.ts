@@ -4,27 +4,29 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { SqlClient } from "effect/sql/SqlClient"
+import type { Statement } from "effect/sql/Statement"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
-import { Step } from "../../src/device/Step.ts"
+import { dueAt, Step } from "../../src/device/Step.ts"
 import * as Keeper from "../../src/Keeper.ts"
 import { restore } from "../../src/live/Recovery.ts"
 import { inChunks } from "./Chunks.ts"
+import * as Dialect from "./Dialect.ts"
+import * as Heads from "./Heads.ts"
 import * as Records from "./Records.ts"
 import * as Scores from "./Scores.ts"
 import * as StoreError from "./StoreError.ts"
 
+type Device = DeviceState.DeviceState
+
 /** A snapshot is taken when the journal has outgrown the last one, so that neither writing nor recovering costs much. */
 const minJournalBytes = 64 * 1024
 
-/** Snapshots are slow, and none is urgent. */
-const snapshotsPerCommit = 1
+/** Snapshots are slow, so a commit takes one, and more only for devices that are this far past their room. */
+const maxOverdraftBytes = 4 * minJournalBytes
 
-/** How far a device's rows go, and how many more bytes of journal it may have. */
-interface Tail {
-  readonly version: number
-  readonly room: number
-}
+/** A loaded device's claim, and how many more bytes of journal it may have. One that was lost to another writer has none. */
+const tails = new WeakMap<Device, Heads.Claim & { room: number }>()
 
 const roomAfter = (snapshot: string): number => Math.max(4 * snapshot.length, minJournalBytes)
 
@@ -33,38 +35,61 @@ const decodeSnapshot = Schema.decodeEffect(DeviceState.Json)
 const decodeEntry = Schema.decodeEffect(Schema.fromJsonString(Keeper.Entry))
 
 interface Row {
-  readonly device_id: DeviceId
-  readonly version: number
   readonly is_snapshot: number
-  readonly is_at_rest: number
   readonly body: string
 }
 
-const rowOf = (
-  device: DeviceState.DeviceState,
-  version: number,
-  stored_ms: number,
-  isSnapshot: boolean,
-  body: string
-): Row & Record<string, unknown> => ({
-  device_id: device.device_id,
-  version,
-  stored_ms,
-  is_snapshot: Number(isSnapshot),
-  is_at_rest: Number(Keeper.isAtRest(device)),
-  body
-})
+interface Write {
+  readonly device: Device
+  readonly claim: Heads.Claim
+  readonly isSnapshot: boolean
+  readonly body: string
+}
 
-/** Makes this the only thing stored of a device, which the pipeline must not be holding. It counts as seen when it last was. */
-export const replace = Effect.fnUntraced(function* (device: DeviceState.DeviceState) {
+/** Writing the same versions again replaces them, so a commit can be repeated whether or not it was made. */
+const statementsFor = (
+  sql: SqlClient,
+  writes: ReadonlyArray<Write>,
+  stored_ms: number,
+  stamp: string
+): Array<Statement<unknown>> => {
+  const heads = writes.map(({ claim, device }) => {
+    const dueMs = dueAt(device)
+    return {
+      claim,
+      device_id: device.device_id,
+      due_ms: Keeper.isAtRest(device) ? null : Math.round(dueMs === Infinity ? stored_ms : dueMs)
+    }
+  })
+  const rows = writes.map(({ body, claim, device: { device_id }, isSnapshot }) => ({
+    device_id,
+    version: claim.version + 1,
+    stored_ms,
+    is_snapshot: Number(isSnapshot),
+    body
+  }))
+  return [
+    ...Heads.advance(sql, heads, stamp),
+    ...rows
+      .filter((row) => row.is_snapshot)
+      .map(({ device_id }) => sql`DELETE FROM states WHERE device_id = ${device_id}`),
+    ...inChunks(rows).map(
+      (chunk) =>
+        sql`INSERT INTO states ${sql.insert(chunk)} ON CONFLICT (device_id, version) DO UPDATE SET body = excluded.body`
+    )
+  ]
+}
+
+/** Makes `device` the only thing stored in place of one that was loaded. It counts as seen when that last was. */
+export const replace = Effect.fnUntraced(function* (loaded: Device, device: Device = loaded) {
   const sql = yield* SqlClient
+  const claim = tails.get(loaded) ?? Heads.claim(device.device_id)
   const [last] = yield* sql<{
     ms: number | null
   }>`SELECT max(stored_ms) AS ms FROM states WHERE device_id = ${device.device_id}`
-  yield* sql.batch([
-    sql`DELETE FROM states WHERE device_id = ${device.device_id}`,
-    sql`INSERT INTO states ${sql.insert(rowOf(device, 1, last?.ms ?? 0, true, encode(device)))}`
-  ])
+  yield* sql.batch(
+    statementsFor(sql, [{ device, claim, isSnapshot: true, body: encode(device) }], last?.ms ?? 0, Heads.newStamp())
+  )
 })
 
 /** A device as its rows stand. */
@@ -81,22 +106,24 @@ export const ageing = Effect.fnUntraced(function* (maxAgeMs: number) {
   const sql = yield* SqlClient
   const nowMs = yield* Clock.currentTimeMillis
   const goneMs = nowMs - Math.max(maxAgeMs, 365 * Scores.dayMs)
-  const due = yield* sql<{ device_id: DeviceId }>`
-    SELECT device_id FROM states GROUP BY device_id
+  const due = yield* sql<{ device_id: DeviceId; ms: number }>`
+    SELECT device_id, max(stored_ms) AS ms FROM states GROUP BY device_id
     HAVING max(stored_ms) < ${goneMs} OR min(CASE WHEN is_snapshot = 0 THEN stored_ms END) < ${nowMs - maxAgeMs}`
-  const age = Effect.fnUntraced(function* ({ device_id }: (typeof due)[number]) {
-    yield* replace(yield* current(device_id))
-    yield* sql`DELETE FROM states WHERE device_id = ${device_id} AND stored_ms < ${goneMs}`
-  })
+  const age = ({ device_id, ms }: (typeof due)[number]): Effect.Effect<void, never, SqlClient | Keeper.Keeper | Step> =>
+    ms < goneMs
+      ? Effect.ignore(sql.batch([Heads.erase(sql, device_id), sql`DELETE FROM states WHERE device_id = ${device_id}`]))
+      : Effect.ignore(Effect.flatMap(current(device_id), (device) => replace(device)))
   return due.length > 0 ? Effect.forEach(due, age, { discard: true }) : null
 })
 
-export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = Effect.gen(function* () {
+/** In a fleet, what was left unfinished is for each device's own node to resume. */
+const make = Effect.fnUntraced(function* (
+  isShared: boolean
+): Effect.fn.Return<Keeper.Keeper["Service"], never, SqlClient> {
   const sql = yield* SqlClient
-  const tails = new Map<DeviceId, Tail>()
-  const failing = Effect.mapError(
-    (cause: unknown) => new Keeper.KeeperError({ message: StoreError.from(cause).message })
-  )
+  const failure = (cause: unknown): Keeper.KeeperError =>
+    new Keeper.KeeperError({ message: StoreError.from(cause).message })
+  const failing = Effect.mapError(failure)
 
   const decode = Effect.fnUntraced(function* (id: DeviceId, rows: ReadonlyArray<Row>) {
     const snapshot = rows.find(({ is_snapshot }) => is_snapshot)
@@ -119,55 +146,99 @@ export const make: Effect.Effect<Keeper.Keeper["Service"], never, SqlClient> = E
       opened: number | null
     }>`SELECT max(window_no) AS opened FROM records WHERE device_id = ${id}`
     device.windows.opened = last?.opened ?? 0
-    yield* Effect.provideService(replace(device), SqlClient, sql)
-    return { device, journal: [] }
+    return { device, journal: [], isDamaged: true }
   })
 
+  /** Their records go with them, and those are known only by id. So every load of such an id in the commit is lost. */
+  const lose = (
+    devices: ReadonlyArray<Device>,
+    isLost: (device: Device) => boolean
+  ): Keeper.KeeperError | undefined => {
+    const lost = new Set(devices.filter(isLost).map(({ device_id }) => device_id))
+    for (const device of devices) if (lost.has(device.device_id)) tails.delete(device)
+    return lost.size > 0
+      ? new Keeper.KeeperError({ message: "a device has moved to another node", lost: [...lost] })
+      : undefined
+  }
+
   return {
-    unfinished: sql<Pick<Row, "device_id">>`
-      SELECT device_id FROM states JOIN (SELECT device_id, max(version) AS version FROM states GROUP BY device_id) AS tails
-      USING (device_id, version) WHERE is_at_rest = 0`.pipe(
-      Effect.map((rows) => rows.map(({ device_id }) => device_id)),
-      failing
-    ),
+    unfinished: isShared ? Effect.succeed([]) : failing(Heads.due(sql, Number.MAX_SAFE_INTEGER, 1_000_000)),
 
     load: Effect.fnUntraced(function* (id) {
-      const rows = yield* sql<Row>`SELECT * FROM states WHERE device_id = ${id} ORDER BY version`
+      // One statement, so that the version is that of the rows.
+      const found = yield* sql<{ head: number; stamp: string; is_snapshot: number | null; body: string | null }>`
+        SELECT devices.version AS head, stamp, is_snapshot, body FROM devices LEFT JOIN states ON states.device_id = ${id}
+        WHERE key = ${Heads.keyOf(id)} ORDER BY states.version`
+      const rows = found.flatMap(({ body, is_snapshot }) =>
+        body === null ? [] : [{ body, is_snapshot: is_snapshot ?? 0 }]
+      )
+      const kept = yield* Effect.catch(decode(id, rows), () => startAfresh(id))
       const room = rows.reduce(
         (left, { body, is_snapshot }) => (is_snapshot ? roomAfter(body) : left - body.length),
         minJournalBytes
       )
-      tails.set(id, { version: rows.at(-1)?.version ?? 0, room })
-      return rows.length === 0 ? null : yield* Effect.catch(decode(id, rows), () => startAfresh(id))
+      tails.set(kept.device, {
+        ...Heads.claim(id, found[0]?.head, found[0]?.stamp),
+        room: "isDamaged" in kept ? -Infinity : room
+      })
+      return kept
     }, failing),
 
     keep: Effect.fnUntraced(function* ({ devices, outcomes, positions, records }) {
       const nowMs = yield* Clock.currentTimeMillis
-      const statements = [...Records.insert(sql, records, nowMs), ...Scores.add(sql, outcomes, nowMs)]
-      const moved = new Map<DeviceId, Tail>()
+      const all = [...devices.keys()]
+      const byId = new Map(all.map((device) => [device.device_id, device]))
+      const stale = lose(all, (device) => !tails.has(device) || byId.get(device.device_id) !== device)
+      if (stale) return yield* stale
       let snapshots = 0
-      const rows = [...devices].map(([device, applied]) => {
-        const id = device.device_id
-        const { room, version } = tails.get(id) ?? { version: 0, room: minJournalBytes }
-        const isSnapshot = room < 0 && snapshots++ < snapshotsPerCommit
-        const body = isSnapshot ? encode(device) : JSON.stringify(Keeper.entry(device, applied))
-        if (isSnapshot) statements.push(sql`DELETE FROM states WHERE device_id = ${id}`)
-        moved.set(id, { version: version + 1, room: isSnapshot ? roomAfter(body) : room - body.length })
-        return rowOf(device, version + 1, nowMs, isSnapshot, body)
+      const writes = [...devices].flatMap(([device, applied]) => {
+        const claim = tails.get(device)
+        if (claim === undefined) return []
+        const isSnapshot = claim.room < -maxOverdraftBytes || (claim.room < 0 && snapshots++ === 0)
+        return [
+          {
+            device,
+            claim,
+            isSnapshot,
+            body: isSnapshot ? encode(device) : JSON.stringify(Keeper.entry(device, applied))
+          }
+        ]
       })
-      for (const chunk of inChunks(rows)) statements.push(sql`INSERT INTO states ${sql.insert(chunk)}`)
-      for (const [source, cursor] of positions) {
-        statements.push(
-          sql`INSERT INTO positions VALUES (${source}, ${cursor}) ON CONFLICT (source) DO UPDATE SET cursor = excluded.cursor`
+      const stamp = Heads.newStamp()
+      const statements = [
+        ...statementsFor(sql, writes, nowMs, stamp),
+        ...Records.insert(sql, records, nowMs),
+        ...Scores.add(sql, outcomes, nowMs),
+        ...[...positions].map(
+          ([source, cursor]) =>
+            sql`INSERT INTO positions VALUES (${source}, ${cursor}) ON CONFLICT (source) DO UPDATE SET cursor = excluded.cursor`
         )
-      }
+      ]
       if (statements.length === 0) return undefined
-      return Effect.map(failing(sql.batch(statements)), () => moved.forEach((tail, id) => tails.set(id, tail)))
+      const whoseFault = (cause: unknown): Effect.Effect<never, Keeper.KeeperError> =>
+        Heads.overtaken(
+          sql,
+          writes.map(({ claim }) => claim)
+        ).pipe(
+          Effect.orElseSucceed((): Array<Heads.Claim> => []),
+          Effect.flatMap((claims) =>
+            Effect.fail(lose(all, (device) => claims.some((claim) => claim === tails.get(device))) ?? failure(cause))
+          )
+        )
+      return Effect.map(Effect.catch(sql.batch([...Dialect.writing(sql), ...statements]), whoseFault), () => {
+        for (const { body, claim, isSnapshot } of writes)
+          Object.assign(claim, {
+            version: claim.version + 1,
+            stamp,
+            room: isSnapshot ? roomAfter(body) : claim.room - body.length
+          })
+      })
     })
   }
 })
 
-export const layer: Layer.Layer<Keeper.Keeper, never, SqlClient> = Layer.effect(Keeper.Keeper, make)
+export const layer = (isShared: boolean = false): Layer.Layer<Keeper.Keeper, never, SqlClient> =>
+  Layer.effect(Keeper.Keeper, make(isShared))
 
 export const positionOf = (source: string): Effect.Effect<string | null, StoreError.StoreError, SqlClient> =>
   SqlClient.use((sql) => sql<{ cursor: string }>`SELECT cursor FROM positions WHERE source = ${source}`).pipe(

@@ -1,6 +1,7 @@
 /** Commits rounds to the keeper, one at a time. What a failing keeper did not take waits in memory, and goes with the next commit. */
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import type { DeviceId } from "../../schema/Primitives.ts"
 import * as Keeper from "../Keeper.ts"
 import { append, type Round } from "./Round.ts"
 
@@ -68,7 +69,18 @@ export class Ledger {
     return hadFailed ? Effect.logInfo("dipecs is storing again, and lost nothing") : Effect.void
   }
 
+  #drop(lost: ReadonlySet<DeviceId | undefined>): void {
+    const { devices, outcomes, positions, records } = this.#backlog
+    this.#backlog = {
+      devices: new Map([...devices].filter(([{ device_id }]) => !lost.has(device_id))),
+      outcomes: new Map([...outcomes].filter(([id]) => !lost.has(id))),
+      records: records.filter(({ device_id }) => !lost.has(device_id)),
+      positions
+    }
+  }
+
   #failed(error: Keeper.KeeperError, nowMs: number): Effect.Effect<void> {
+    if (error.lost) return Effect.sync(() => this.#drop(new Set(error.lost)))
     const isNews = this.failure === null
     this.failure = error
     this.#nextTryMs = nowMs + waitMs(this.unkept)

@@ -4,53 +4,38 @@
  */
 import type * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import * as Latch from "effect/Latch"
+import * as Option from "effect/Option"
 import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
-import type * as Tracer from "effect/Tracer"
 import type { ActionRecord } from "../../schema/Action.ts"
-import { maxErrorsShown, type Queues, type Receipt } from "../../schema/Daemon.ts"
+import type { Queues, Receipt } from "../../schema/Daemon.ts"
 import { callerOf, type DeviceId } from "../../schema/Primitives.ts"
-import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import type { Unsettled } from "../actions/Unsettled.ts"
 import type { DeviceState } from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
-import type { UploadPart } from "../device/RecentUploads.ts"
 import { Step } from "../device/Step.ts"
 import type { Work } from "../device/Turn.ts"
-import * as Intake from "../ingress/Intake.ts"
+import type * as Intake from "../ingress/Intake.ts"
 import { guarded, Keeper, KeeperError, logFailure } from "../Keeper.ts"
 import * as Metrics from "../telemetry/Metrics.ts"
 import * as Spans from "../telemetry/Spans.ts"
 import { isDecision, Trace } from "../Trace.ts"
-import { ErrorAllowance } from "./ErrorAllowance.ts"
-import { Ledger } from "./Ledger.ts"
+import { type Fate, Ledger } from "./Ledger.ts"
 import * as Loop from "./Loop.ts"
 import { isAtRest } from "./Recovery.ts"
 import * as Residents from "./Residents.ts"
 import { Round } from "./Round.ts"
+import * as Taking from "./Taking.ts"
 
-export interface Origin {
-  /** How far the source's clock is ahead of ours. */
-  readonly clockOffsetMs?: number | undefined
-  /** Where the batch ends in its source. It is kept together with the batch. */
-  readonly position?: { readonly source: string; readonly cursor: string } | undefined
-  /** A part of an upload that was taken before is a repeat, whatever its rows' ids. */
-  readonly part?: UploadPart | undefined
-  /**
-   * The batch is from the past: it is learned, and neither decided nor traced. Events of a time that
-   * the device knows count as repeats, so offer the oldest first, and those of one instant together.
-   */
-  readonly isHistory?: boolean | undefined
-  /** The span that sent the batch. The traces of its firings link to it. */
-  readonly link?: Tracer.AnySpan | undefined
-}
+export type Origin = Taking.Origin
 
 export interface Live {
   /** Returns once the batch is applied, and fails if it was not. The batch is asked for in its turn. */
@@ -65,6 +50,10 @@ export interface Live {
   readonly waiting: () => ReadonlyArray<Unsettled>
   /** A person's answer on an action that is `AwaitingApproval`. It does nothing to any other. */
   readonly review: (device: DeviceId, actionId: string, approved: boolean) => Effect.Effect<void, KeeperError>
+  /** Brings a device into memory ahead of its input, so that the others do not wait for that. */
+  readonly admit: (device: DeviceId) => Effect.Effect<void, KeeperError>
+  /** Brings a device to rest with these inputs, keeps it, and lets it go. */
+  readonly release: (device: DeviceId, how: keyof typeof partings) => Effect.Effect<void, KeeperError>
   /**
    * Runs work that changes what the keeper holds. First slow work is cut off, requests for approval
    * expire and all is kept; batches wait meanwhile, and devices are loaded anew afterwards.
@@ -83,6 +72,12 @@ export interface Live {
 
 const bufferedDecisions = 1024
 
+/** `flush` leaves a request for approval waiting, and `cut_off` leaves nothing. */
+const partings = {
+  flush: [{ _tag: "Flush" }],
+  cut_off: [{ _tag: "Resume" }, { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }]
+} as const satisfies Record<string, ReadonlyArray<Input>>
+
 export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scope> = Effect.gen(function* () {
   const step = yield* Step
   const keeper = yield* Keeper
@@ -94,12 +89,13 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const spans = yield* Spans.make
   const registry = yield* Effect.context<never>()
   const ledger = new Ledger(keeper)
-  const allowance = new ErrorAllowance()
   const isOpen = yield* Latch.make(true)
   const oneAside = yield* Semaphore.make(1)
   let isFinishing = false
 
-  const publish = Effect.fnUntraced(function* ({ acts, outcomes, records }: Round, isKept: boolean) {
+  const publish = Effect.fnUntraced(function* ({ acts, outcomes, records }: Round, fate: Fate) {
+    const isKept = Exit.isSuccess(fate)
+    for (const id of Option.getOrUndefined(Exit.findErrorOption(fate))?.lost ?? []) yield* residents.evict(id)
     // An action that is not on record could run again after a crash, so it does not run at all.
     for (const [id, own] of acts)
       follow(
@@ -127,11 +123,17 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
   const onceKept = (errand: (round: Round) => Effect.Effect<unknown, KeeperError>): Effect.Effect<void, KeeperError> =>
     Effect.flatMap(loop.run(errand), ({ kept }) => kept)
 
+  /** Its last run may have left work in flight. */
+  const settleIn = (round: Round, device: DeviceState): void => {
+    residents.admit(device)
+    if (!isAtRest(device)) round.apply(device, { _tag: "Resume" })
+  }
+
   const find = (round: Round, id: DeviceId): Effect.Effect<DeviceState | undefined, KeeperError> => {
     const resident = residents.all.get(id)
     if (resident !== undefined || residents.isFull()) return Effect.succeed(resident)
-    return guarded(() => residents.load(id)).pipe(
-      Effect.tap((kept) => Effect.sync(() => kept && round.apply(kept, { _tag: "Resume" }))),
+    return residents.load(id).pipe(
+      Effect.tap((device) => Effect.sync(() => settleIn(round, device))),
       Effect.tapError((error) => {
         round.records.push({
           type: "error",
@@ -145,8 +147,14 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     )
   }
 
-  const send = (id: DeviceId, input: Input): Effect.Effect<void, KeeperError> =>
-    onceKept((round) => Effect.map(find(round, id), (device) => device && round.apply(device, input)))
+  /** A device that has left is no longer ours to change. */
+  const send = (id: DeviceId, ...inputs: ReadonlyArray<Input>): Effect.Effect<void, KeeperError> =>
+    onceKept((round) =>
+      Effect.sync(() => {
+        const device = residents.all.get(id)
+        for (const input of inputs) if (device && !isAtRest(device)) round.apply(device, input)
+      })
+    )
 
   /** Runs work beside the loop, one after another, and applies what each returns. The loop logs what it cannot keep. */
   const follow = (id: DeviceId, works: ReadonlyArray<Work>): void => {
@@ -154,49 +162,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     fork(Effect.forEach(works, Effect.flatMap(sendBack), { discard: true }).pipe(Effect.catchDefect(Effect.logError)))
   }
 
-  const take = Effect.fnUntraced(function* (
-    round: Round,
-    { forgotten = 0, items, read, skipped }: Intake.Batch,
-    origin: Origin
-  ) {
-    if (ledger.refusal) return yield* ledger.refusal
-    const byDevice = new Map<DeviceId, Array<Arrival>>()
-    for (const item of items)
-      if (Intake.isArrival(item) && !byDevice.has(item.device_id)) byDevice.set(item.device_id, [])
-    // Every device is found before any is changed, so that a batch is applied whole or not at all.
-    for (const id of byDevice.keys()) if (!(yield* find(round, id)) && !residents.isFull()) residents.create(id)
-    const errors = items.flatMap((item) => {
-      if (!Intake.isArrival(item)) return [item]
-      byDevice.get(item.device_id)?.push(item)
-      return residents.all.has(item.device_id) ? [] : [Intake.tooManyDevices(item)]
-    })
-    const recorded = allowance.take(errors, round.nowMs)
-    for (const record of errors.slice(0, recorded)) round.records.push(record)
-    Metrics.countRecords(registry, errors.slice(recorded))
-    const clock_offset_ms = Number.isFinite(origin.clockOffsetMs) ? Number(origin.clockOffsetMs) : 0
-    let accepted = 0
-    if (spans) spans.cause = { read, link: origin.link }
-    for (const [id, arrivals] of byDevice) {
-      const device = residents.all.get(id)
-      const input: Input = origin.isHistory
-        ? { _tag: "Learn", arrivals }
-        : { _tag: "Events", arrivals, clock_offset_ms, part: origin.part }
-      if (device) accepted += round.apply(device, input)
-      if (device?.windows.open && origin.link) spans?.joined(device.windows.open.window_id)
-    }
-    if (spans) spans.cause = null
-    if (origin.position) round.positions.set(origin.position.source, origin.position.cursor)
-    const [rejected, repeated] = [errors.length, items.length - errors.length - accepted]
-    Metrics.countRows(registry, { accepted, forgotten, repeated, skipped })
-    return {
-      accepted,
-      repeated,
-      rejected,
-      skipped,
-      forgotten,
-      errors: errors.slice(0, maxErrorsShown)
-    }
-  })
+  const take = Taking.make({ find, ledger, registry, residents, spans })
 
   const sendToBusy = (input: Input): Effect.Effect<void> =>
     onceKept((round) =>
@@ -226,15 +192,13 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
       )
     )
 
-  const endOfTime: Input = { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }
-
   return {
     offer: (batch, origin = {}) => whenOpen((round) => take(round, batch(), origin)),
     call: (id, input, onJudged) =>
       whenOpen(
         Effect.fnUntraced(function* (round) {
           if (ledger.refusal) return yield* ledger.refusal
-          const device = (yield* find(round, id)) ?? (residents.isFull() ? undefined : residents.create(id))
+          const device = yield* find(round, id)
           if (device === undefined) return yield* new KeeperError({ message: "max_devices is reached" })
           const before = round.records.length
           round.apply(device, input)
@@ -245,11 +209,26 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
     waiting: () =>
       [...residents.all.values()].flatMap(({ unsettled }) => unsettled.filter(({ expires_ms }) => expires_ms !== null)),
     review: (id, action_id, approved) => isOpen.whenOpen(send(id, { _tag: "Reviewed", action_id, approved })),
+    admit: Effect.fnUntraced(function* (id) {
+      if (residents.all.has(id)) return
+      const device = yield* residents.load(id)
+      yield* whenOpen((round) =>
+        Effect.sync(() => residents.all.has(id) || residents.isFull() || settleIn(round, device))
+      )
+    }),
+    release: (id, how) =>
+      Effect.suspend(() => (residents.all.has(id) ? send(id, ...partings[how]) : Effect.void)).pipe(
+        Effect.andThen(
+          Effect.repeat(Effect.void, { while: () => residents.isWorking(id), schedule: Schedule.spaced(50), times: 20 })
+        ),
+        Effect.andThen(onceKept(() => residents.evict(id))),
+        Effect.onError(() => residents.evict(id))
+      ),
     aside: (work) =>
       isOpen.close.pipe(
         Effect.andThen(Effect.ignore(onceKept(() => Effect.void))),
         Effect.andThen(cutOff),
-        Effect.andThen(sendToBusy(endOfTime)),
+        Effect.andThen(sendToBusy(partings.cut_off[1])),
         Effect.andThen(onceKept(() => Effect.void)),
         Effect.andThen(Effect.ensuring(work, residents.clear)),
         Effect.ensuring(isOpen.open),

@@ -12,7 +12,7 @@ import * as Latch from "effect/Latch"
 import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
 import type { KeeperError } from "../Keeper.ts"
-import type { Ledger } from "./Ledger.ts"
+import type { Fate, Ledger } from "./Ledger.ts"
 import type { Round } from "./Round.ts"
 
 /** What an errand came to, and a way to wait until its round is kept. */
@@ -32,7 +32,7 @@ export interface Hooks {
   /** Follows a round's last errand. */
   readonly closed: (round: Round) => Effect.Effect<unknown>
   /** Follows its commit, and comes before anyone who waits for that. */
-  readonly committed: (round: Round, isKept: boolean) => Effect.Effect<unknown>
+  readonly committed: (round: Round, fate: Fate) => Effect.Effect<unknown>
   /** Whether a failing keeper must be tried at once. */
   readonly isUrgent: () => boolean
 }
@@ -84,7 +84,7 @@ export const make: (ledger: Ledger, hooks: Hooks) => Effect.Effect<Loop, never, 
       const finish = Effect.gen(function* () {
         const kept = yield* rest
         if (Exit.isFailure(kept)) yield* FiberHandle.run(retry, Effect.delay(nudge, retryMs))
-        yield* hooks.committed(closed, Exit.isSuccess(kept))
+        yield* hooks.committed(closed, kept)
         yield* Deferred.done(itsFate, kept)
         isFree.openUnsafe()
         // Wakes the loop, as a full inbox does anyway.

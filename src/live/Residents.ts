@@ -7,16 +7,19 @@ import type { DeviceId } from "../../schema/Primitives.ts"
 import * as DeviceState from "../device/DeviceState.ts"
 import type { Input } from "../device/Input.ts"
 import * as Step from "../device/Step.ts"
-import { Keeper, type KeeperError } from "../Keeper.ts"
+import { guarded, Keeper, type KeeperError } from "../Keeper.ts"
 import { Settings } from "../Settings.ts"
 import { restore } from "./Recovery.ts"
 
 export interface Residents {
   readonly all: ReadonlyMap<DeviceId, DeviceState.DeviceState>
   readonly isFull: () => boolean
-  /** Brings a device back from the keeper, as it stood after its last kept input. */
-  readonly load: (id: DeviceId) => Effect.Effect<DeviceState.DeviceState | undefined, KeeperError>
-  readonly create: (id: DeviceId) => DeviceState.DeviceState
+  /** A device as it stood after its last kept input, or a new one. It is no resident yet. */
+  readonly load: (id: DeviceId) => Effect.Effect<DeviceState.DeviceState, KeeperError>
+  readonly admit: (device: DeviceState.DeviceState) => void
+  readonly evict: (id: DeviceId) => Effect.Effect<void>
+  /** Whether it waits for a backend or an executor. */
+  readonly isWorking: (id: DeviceId) => boolean
   readonly clear: Effect.Effect<void>
   readonly workInHand: () => Omit<Queues, "Collecting" | "Sanitizing" | "Recording">
   /** Sets the device's timer for what is next due, so that an idle one has none. */
@@ -33,16 +36,20 @@ export const make: (
   const all = new Map<DeviceId, DeviceState.DeviceState>()
   const armed = new WeakMap<DeviceState.DeviceState, number>()
 
-  const admit = (device: DeviceState.DeviceState): DeviceState.DeviceState => {
-    all.set(device.device_id, device)
-    return device
-  }
-
   return {
     all,
     isFull: () => all.size >= max_devices,
-    create: (id) => admit(DeviceState.initial(id)),
-    load: (id) => Effect.map(keeper.load(id), (kept) => (kept === null ? undefined : admit(restore(step, kept)))),
+    load: (id) =>
+      Effect.map(
+        guarded(() => keeper.load(id)),
+        (kept) => (kept ? restore(step, kept) : DeviceState.initial(id))
+      ),
+    admit: (device) => all.set(device.device_id, device),
+    evict: (id) => Effect.suspend(() => (all.delete(id) ? FiberMap.remove(timers, id) : Effect.void)),
+    isWorking: (id) => {
+      const { unanswered = [], unsettled = [] } = all.get(id) ?? {}
+      return unanswered.length > 0 || unsettled.some(({ expires_ms }) => expires_ms === null)
+    },
     clear: Effect.andThen(
       FiberMap.clear(timers),
       Effect.sync(() => all.clear())
@@ -59,7 +66,7 @@ export const make: (
     },
     rearm: (device, nowMs) => {
       const due_ms = Step.dueAt(device)
-      if (due_ms === armed.get(device)) return Effect.void
+      if (due_ms === armed.get(device) || all.get(device.device_id) !== device) return Effect.void
       armed.set(device, due_ms)
       if (due_ms === Infinity) return FiberMap.remove(timers, device.device_id)
       const timer = Effect.delay(ring(device.device_id, { _tag: "Timer", due_ms }), Math.max(due_ms - nowMs, 0))

@@ -26,7 +26,7 @@ it("serves nothing but its health without a token, and describes itself", async 
   for (const [path, methods] of Object.entries(paths)) {
     for (const method of Object.keys(methods)) {
       const { status } = await daemon.call(path.replace("{name}", "x"), as("wrong", { method }))
-      expect([path, status]).toEqual([path, path === "/healthz" ? 200 : 401])
+      expect([path, status]).toEqual([path, ["/healthz", "/readyz"].includes(path) ? 200 : 401])
     }
   }
   expect(daemon.url).toMatch(/^http:\/\/127\.0\.0\.1:/)

@@ -4,7 +4,7 @@ import { expect, it } from "vitest"
 import { environment } from "../../bench/DaemonProcess.ts"
 import { lines } from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { cli, eventsIn, home, jsonl, parseLines, run, sqlIn, until } from "../processes.ts"
+import { cli, eventsIn, home, jsonl, parseLines, postgres, run, sqlIn, until } from "../processes.ts"
 import { envelope, hour, minute, T } from "../support.ts"
 
 const person = (count) => [...lines("sparse", count)].map((line) => JSON.parse(line))
@@ -52,6 +52,7 @@ it("refuses a second daemon, a newer store and a file that is no store", async (
       status: 1,
       stderr: expect.stringMatching(/^dipecs: .*newer dipecs \(format 99.*\n$/)
     })
+  if (postgres) return
   const other = home()
   other.feed([])
   writeFileSync(join(other.folder, "dipecs.db"), "x".repeat(5000))
@@ -79,7 +80,7 @@ it("deletes the oldest records by size and by age, and shrinks its file", async 
   const after = await retain({ DIPECS_STORE_MAX_MB: "2" }, ({ bytes }) => bytes <= 2 << 20)
   expect(after.length).toBeGreaterThan(200)
   expect(after).toEqual(before.slice(-after.length))
-  expect(statSync(join(user.folder, "dipecs.db")).size).toBeLessThan(2.1 * 2 ** 20)
+  if (!postgres) expect(statSync(join(user.folder, "dipecs.db")).size).toBeLessThan(2.1 * 2 ** 20)
   sqlIn(user, "UPDATE records SET stored_ms = 1000 WHERE seq <= (SELECT max(seq) - 10 FROM records)")
   expect(await retain({}, ({ oldest_ms }) => oldest_ms > 1000)).toEqual(before.slice(-10))
 })
@@ -119,7 +120,7 @@ it("records only so many rejected rows, so that junk pushes no history out", asy
   expect(user.json("traces", "--device", "junk").length).toBeLessThanOrEqual(2000)
 })
 
-it("ends with status 1, and says so, when it could not store all", () => {
+it.skipIf(postgres)("ends with status 1, and says so, when it could not store all", () => {
   const user = home()
   const limited = [
     "-c",

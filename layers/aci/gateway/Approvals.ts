@@ -3,7 +3,6 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import { SqlClient } from "effect/sql/SqlClient"
 import type { Answer, Approval, Verdict } from "../../../schema/Daemon.ts"
 import type { KeeperError } from "../../../src/Keeper.ts"
 import type { Live } from "../../../src/live/Live.ts"
@@ -22,8 +21,9 @@ export interface Approvals {
 export const make: (
   live: Live,
   calls: Calls,
-  controller: Controller["Service"]
-) => Effect.Effect<Approvals, never, SqlClient> = Effect.fnUntraced(function* (live, calls, controller) {
+  controller: Controller["Service"],
+  adopt: Effect.Effect<void>
+) => Effect.Effect<Approvals> = Effect.fnUntraced(function* (live, calls, controller, adopt) {
   const { isPaused } = yield* Pause
   const answering = new Set<string>()
 
@@ -49,16 +49,9 @@ export const make: (
 
   const isLost = ({ action_type, call }: Approval): boolean => action_type === "CallCapability" && call === null
 
-  // What a stop cut off from its parameters, or from its chain, must not run. Nor may parameters outlast their call.
-  for (const { action_id, device_id } of all().filter(isLost))
-    yield* Effect.ignore(live.review(device_id, action_id, false))
-  const waiting = new Set(all().map(({ action_id }) => action_id))
-  for (const id of [...calls.open.keys()].filter((each) => !waiting.has(each))) {
-    calls.open.delete(id)
-    yield* Effect.ignore(SqlClient.use((sql) => sql`DELETE FROM arguments WHERE action_id = ${id}`))
-  }
-
-  const list = Effect.sync(() => all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id)))
+  const list = Effect.map(adopt, () =>
+    all().filter((approval) => !isLost(approval) && !answering.has(approval.action_id))
+  )
 
   const refuse = (message: string): Effect.Effect<never, ApprovalError> => Effect.fail(new ApprovalError({ message }))
 

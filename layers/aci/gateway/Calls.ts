@@ -2,6 +2,7 @@
  * The executor of `CallCapability`. Parameters and results never enter the pipeline: they wait here
  * under their action's id, and parameters are stored only while a person is being asked.
  */
+import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
@@ -31,6 +32,8 @@ export interface Calls {
   readonly executor: Executor.Executor["Service"]
   /** By action id. */
   readonly open: Map<string, Open>
+  /** Opens a call that began to wait in another process, if it was stored. */
+  readonly reopen: (actionId: string) => Effect.Effect<Open | undefined, StoreError>
   /** Follows each commit. It ends the calls that the executor did not. */
   readonly hear: (records: ReadonlyArray<TraceRecord>) => Effect.Effect<void>
 }
@@ -61,16 +64,11 @@ export const responseTo = (action: ActionRecord): Aci.Response => {
 export const make: (
   config: () => Config,
   controller: Controller["Service"]
-) => Effect.Effect<Calls, StoreError, SqlClient | Space> = Effect.fnUntraced(function* (config, controller) {
+) => Effect.Effect<Calls, never, SqlClient | Space> = Effect.fnUntraced(function* (config, controller) {
   const sql = yield* SqlClient
   const space = yield* Space
-  const stored = yield* plainly(sql<{ action_id: string; body: string }>`SELECT * FROM arguments`)
-  const open = new Map(
-    stored.map(({ action_id, body }) => {
-      const { aim, params } = JSON.parse(body)
-      return [action_id, opened(params, "stored", aim)]
-    })
-  )
+  const clock = yield* Clock.Clock
+  const open = new Map<string, Open>()
 
   /** What the user wrote down for the cloud model's calls. */
   const presetOf = (id: string): unknown => config().cloud_llm.capabilities[id]?.params
@@ -103,16 +101,17 @@ export const make: (
     call.aim ??= controller.aim(capabilityOf(action), call.params)
     if (call.keeping !== "unstored") return Effect.void
     call.keeping = "stored"
-    return sql`INSERT INTO arguments VALUES (${action.action_id}, ${JSON.stringify({ aim: call.aim, params: call.params })})
+    const until_ms = clock.currentTimeMillisUnsafe() + Math.ceil(config().policy.approval_mins * 60_000) + marginMs
+    return sql`INSERT INTO arguments VALUES (${action.action_id}, ${until_ms}, ${JSON.stringify({ aim: call.aim, params: call.params })})
       ON CONFLICT (action_id) DO UPDATE SET body = excluded.body`
   }
 
   const ended = (action: ActionRecord): Effect.Effect<unknown, unknown> => {
     const call = open.get(action.action_id)
     open.delete(action.action_id)
-    if (call === undefined) return Effect.void
-    if (!Deferred.isDoneUnsafe(call.outcome)) Deferred.doneUnsafe(call.outcome, Effect.succeed(responseTo(action)))
-    return call.keeping === "stored"
+    if (call && !Deferred.isDoneUnsafe(call.outcome))
+      Deferred.doneUnsafe(call.outcome, Effect.succeed(responseTo(action)))
+    return action.states.includes("AwaitingApproval")
       ? Effect.andThen(sql`DELETE FROM arguments WHERE action_id = ${action.action_id}`, space.sweep)
       : Effect.void
   }
@@ -120,11 +119,21 @@ export const make: (
   return {
     executor: Executor.make({ support, execute }),
     open,
+    reopen: (id) =>
+      Effect.map(plainly(sql<{ body: string }>`SELECT body FROM arguments WHERE action_id = ${id}`), (rows) => {
+        for (const { aim, params } of rows.map(({ body }) => JSON.parse(body)))
+          if (!open.has(id)) open.set(id, opened(params, "stored", aim))
+        return open.get(id)
+      }),
     hear: (records) => {
       const calls: Array<ActionRecord> = []
       for (const record of records)
-        if (record.type !== "error")
-          for (const action of record.actions) if (action.action_type === "CallCapability") calls.push(action)
+        for (const action of record.type === "error" ? [] : record.actions) {
+          // It has come from another process, and its caller's parameters are in the store.
+          const isUnopened =
+            record.type === "call" && action.state === "AwaitingApproval" && !open.has(action.action_id)
+          if (action.action_type === "CallCapability" && !isUnopened) calls.push(action)
+        }
       // A store that fails says so itself.
       const settle = (action: ActionRecord): Effect.Effect<void> =>
         Effect.ignore(action.state === "AwaitingApproval" ? awaited(action) : ended(action))

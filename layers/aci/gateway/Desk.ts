@@ -12,13 +12,13 @@ import * as Approvals from "./Approvals.ts"
 import * as Builtin from "./Builtin.ts"
 import * as Calls from "./Calls.ts"
 import * as Gateway from "./Gateway.ts"
-import type { Tickets } from "./Tickets.ts"
+import * as Tickets from "./Tickets.ts"
 
 export interface Desk {
   readonly controller: Controller["Service"]
   readonly approvals: Approvals.Approvals
   readonly gateway: Gateway.Gateway
-  readonly dismiss: Tickets["dismiss"]
+  readonly dismiss: Tickets.Tickets["dismiss"]
 }
 
 interface Prepared {
@@ -33,11 +33,14 @@ export const prepare: (config: () => Config) => Effect.Effect<Prepared, StoreErr
     const calls = yield* Calls.make(config, controller)
     return {
       calls,
-      open: (live) =>
-        Effect.zipWith(
-          Approvals.make(live, calls, controller),
-          Gateway.make(config, live, calls, controller),
-          (approvals, door) => ({ controller, approvals, ...door })
-        )
+      open: Effect.fnUntraced(function* (live) {
+        const tickets = yield* Tickets.make(live, calls)
+        return {
+          controller,
+          approvals: yield* Approvals.make(live, calls, controller, tickets.adopt),
+          gateway: yield* Gateway.make(config, live, calls, controller, tickets),
+          dismiss: tickets.dismiss
+        }
+      })
     }
   })

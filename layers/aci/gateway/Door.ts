@@ -20,15 +20,15 @@ export const open: (
   const tokens: Access["tokens"] = { cli: newSecret(), mcp: newSecret(), ask: newSecret() }
   const own = new Map(Record.toEntries(tokens).map(([name, secret]) => [digestOf(secret), { name, scopes: ["call"] }]))
 
-  const call: Aci.Call = ({ action, caller, params, token }) => {
+  const call: Aci.Call = Effect.fnUntraced(function* ({ action, caller, params, token }) {
     const digest = digestOf(token)
-    const holder = own.get(digest) ?? issued.find(digest)
-    if (holder === undefined) return Effect.succeed(Aci.error("unauthorized", "The token is not valid."))
-    if (!holder.scopes.includes("call"))
-      return Effect.succeed(Aci.error("forbidden", "This token lacks the call scope."))
-    if (holder.name !== caller) return Effect.succeed(Aci.error("forbidden", "The token was issued to another caller."))
-    return gateway(caller, action, params)
-  }
+    const holder = own.get(digest) ?? (yield* Effect.orElseSucceed(issued.find(digest), () => null))
+    if (holder === null) return Aci.error("unavailable", "The store could not be read.", { sent: false })
+    if (holder === undefined) return Aci.error("unauthorized", "The token is not valid.")
+    if (!holder.scopes.includes("call")) return Aci.error("forbidden", "This token lacks the call scope.")
+    if (holder.name !== caller) return Aci.error("forbidden", "The token was issued to another caller.")
+    return yield* gateway(caller, action, params)
+  })
 
   // A data folder may lie too deep for a socket's path.
   const address = UnixSocket.faultOf(folder.socket) ? "http://127.0.0.1:0" : `unix:${folder.socket}`

@@ -6,13 +6,11 @@ import * as Option from "effect/Option"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import type { SqlClient } from "effect/sql/SqlClient"
 import * as Aci from "../../../schema/Aci.ts"
 import type { Step } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
 import { riskier } from "../../../schema/Intent.ts"
-import { callerDevice, callerOf, type DeviceId } from "../../../schema/Primitives.ts"
-import { idOf } from "../../../schema/Trace.ts"
+import { callerDevice, type DeviceId } from "../../../schema/Primitives.ts"
 import { shapeOf } from "../../../src/device/Call.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import type { Controller } from "../controller/Controller.ts"
@@ -41,107 +39,98 @@ export const make: (
   config: () => Config,
   live: Live,
   calls: Calls,
-  controller: Controller["Service"]
-) => Effect.Effect<
-  { readonly gateway: Gateway; readonly dismiss: Tickets.Tickets["dismiss"] },
-  never,
-  SqlClient | Scope.Scope
-> = Effect.fnUntraced(function* (config, live, calls, controller) {
-  const chains = yield* FiberSet.make()
-  const tickets = yield* Tickets.make(live)
+  controller: Controller["Service"],
+  tickets: Tickets.Tickets
+) => Effect.Effect<Gateway, never, Scope.Scope> = Effect.fnUntraced(
+  function* (config, live, calls, controller, tickets) {
+    const chains = yield* FiberSet.make()
 
-  /** Calls that will wait, on their way to the policy. */
-  const entering = new Map<Open, DeviceId>()
+    /** Calls that will wait, on their way to the policy. */
+    const entering = new Map<Open, DeviceId>()
 
-  for (const { decision } of live.waiting()) {
-    const [caller, call] = [callerOf(decision.device_id), calls.open.get(idOf(decision))]
-    if (caller && call) yield* tickets.issue(idOf(decision), caller, call.outcome)
-  }
-
-  /** `onPending` gives the answer for a call that waits for a person. */
-  const submit = Effect.fnUntraced(function* (
-    caller: string,
-    id: string,
-    call: Open,
-    onPending: (callId: string) => Effect.Effect<Aci.Response>,
-    is_undo?: true
-  ) {
-    const offer = controller.find(id) ?? (yield* Effect.map(controller.refresh, () => controller.find(id)))
-    if (offer === undefined) return Aci.error("unknown_action", "No granted provider offers it. See dipecs aci list.")
-    const fault = controller.fault(offer, call.params)
-    if (fault) return Aci.error("bad_params", fault)
-    const device = callerDevice(caller)
-    const isAsking = riskier(offer.risk, config().policy.max_auto_risk)
-    if (isAsking) {
-      const waiting = live.waiting().map(({ decision }) => decision.device_id)
-      if ([...waiting, ...entering.values()].filter((each) => each === device).length >= maxWaitingPerCaller)
-        return Aci.error("busy", `${maxWaitingPerCaller} of this caller's calls wait for approval already.`)
-      entering.set(call, device)
-    }
-    let waitingAs: string | undefined
-    const judged = yield* Effect.result(
-      live
-        .call(
-          device,
-          { _tag: "Call", capability: id, params: shapeOf(call.params), is_undo },
-          ({ action_id, state }) => {
-            calls.open.set(action_id, call)
-            entering.delete(call)
-            if (state === "AwaitingApproval") waitingAs = action_id
-          }
-        )
-        .pipe(Effect.ensuring(Effect.sync(() => entering.delete(call))))
-    )
-    if (judged._tag === "Failure") return Aci.error("unavailable", `dipecs takes no call: ${judged.failure.message}.`)
-    if (waitingAs === undefined) return yield* Deferred.await(call.outcome)
-    yield* Effect.ignore(judged.success.kept)
-    return yield* onPending(waitingAs)
-  })
-
-  /** A chain goes on if its caller goes away, so that it is never left half done. */
-  const chain = Effect.fnUntraced(function* (caller: string, steps: ReadonlyArray<Step>, params: unknown) {
-    if ((yield* FiberSet.size(chains)) >= maxRunningChains) return Aci.error("busy", "Too many chains are running.")
-    yield* steps.every(({ action }) => controller.find(action)) ? Effect.void : controller.refresh
-    const [first, outcome] = [Deferred.makeUnsafe<Aci.Response>(), Deferred.makeUnsafe<Aci.Response>()]
-    const call: Chain.Tools["call"] = (id, given, isUndo) => {
-      const step = opened(given, "fleeting")
-      return submit(
-        caller,
-        id,
-        step,
-        (callId) =>
-          Effect.andThen(
-            Effect.flatMap(tickets.issue(callId, caller, outcome), (response) => Deferred.succeed(first, response)),
-            Deferred.await(step.outcome)
-          ),
-        isUndo
+    /** `onPending` gives the answer for a call that waits for a person. */
+    const submit = Effect.fnUntraced(function* (
+      caller: string,
+      id: string,
+      call: Open,
+      onPending: (callId: string) => Effect.Effect<Aci.Response>,
+      is_undo?: true
+    ) {
+      const offer = controller.find(id) ?? (yield* Effect.map(controller.refresh, () => controller.find(id)))
+      if (offer === undefined) return Aci.error("unknown_action", "No granted provider offers it. See dipecs aci list.")
+      const fault = controller.fault(offer, call.params)
+      if (fault) return Aci.error("bad_params", fault)
+      const device = callerDevice(caller)
+      const isAsking = riskier(offer.risk, config().policy.max_auto_risk)
+      if (isAsking) {
+        const waiting = live.waiting().map(({ decision }) => decision.device_id)
+        if ([...waiting, ...entering.values()].filter((each) => each === device).length >= maxWaitingPerCaller)
+          return Aci.error("busy", `${maxWaitingPerCaller} of this caller's calls wait for approval already.`)
+        entering.set(call, device)
+      }
+      let waitingAs: string | undefined
+      const judged = yield* Effect.result(
+        live
+          .call(
+            device,
+            { _tag: "Call", capability: id, params: shapeOf(call.params), is_undo },
+            ({ action_id, state }) => {
+              calls.open.set(action_id, call)
+              entering.delete(call)
+              if (state === "AwaitingApproval") waitingAs = action_id
+            }
+          )
+          .pipe(Effect.ensuring(Effect.sync(() => entering.delete(call))))
       )
-    }
-    const running = Chain.run(steps, params, { call, find: controller.find })
-    yield* FiberSet.run(
-      chains,
-      Effect.flatMap(running, (response) => Effect.forEach([outcome, first], Deferred.succeed(response)))
-    )
-    return yield* Deferred.await(first)
-  })
+      if (judged._tag === "Failure") return Aci.error("unavailable", `dipecs takes no call: ${judged.failure.message}.`)
+      if (waitingAs === undefined) return yield* Deferred.await(call.outcome)
+      yield* Effect.ignore(judged.success.kept)
+      return yield* onPending(waitingAs)
+    })
 
-  const list = Effect.map(Chains.withOffers(config, controller), Aci.ok)
+    /** A chain goes on if its caller goes away, so that it is never left half done. */
+    const chain = Effect.fnUntraced(function* (caller: string, steps: ReadonlyArray<Step>, params: unknown) {
+      if ((yield* FiberSet.size(chains)) >= maxRunningChains) return Aci.error("busy", "Too many chains are running.")
+      yield* steps.every(({ action }) => controller.find(action)) ? Effect.void : controller.refresh
+      const [first, outcome] = [Deferred.makeUnsafe<Aci.Response>(), Deferred.makeUnsafe<Aci.Response>()]
+      const call: Chain.Tools["call"] = (id, given, isUndo) => {
+        const step = opened(given, "fleeting")
+        return submit(
+          caller,
+          id,
+          step,
+          (callId) =>
+            Effect.andThen(
+              Effect.flatMap(tickets.issue(callId, caller, outcome), (response) => Deferred.succeed(first, response)),
+              Deferred.await(step.outcome)
+            ),
+          isUndo
+        )
+      }
+      const running = Chain.run(steps, params, { call, find: controller.find })
+      yield* FiberSet.run(
+        chains,
+        Effect.flatMap(running, (response) => Effect.forEach([outcome, first], Deferred.succeed(response)))
+      )
+      return yield* Deferred.await(first)
+    })
 
-  const gateway: Gateway = (caller, action, given) => {
-    const params = given ?? {}
-    if (action === Aci.listAction) return list
-    if (action === Aci.resultAction) return decoding(Tickets.Asked, (asked) => tickets.result(caller, asked))(params)
-    if (action === Aci.withdrawAction)
-      return decoding(Tickets.Asked, (asked) => tickets.withdraw(caller, asked))(params)
-    if (action === Chains.adHoc) return decoding(Chains.Given, ({ steps }) => chain(caller, steps, {}))(params)
-    const declared = Record.get(config().aci.chains, action)
-    if (Option.isSome(declared) && !controller.find(action)) {
-      const fault = controller.fault({ params_schema: Chains.schemaOf(declared.value, controller.find) }, params)
-      return fault ? Effect.succeed(Aci.error("bad_params", fault)) : chain(caller, declared.value.steps, params)
+    const list = Effect.map(Chains.withOffers(config, controller), Aci.ok)
+
+    return (caller, action, given) => {
+      const params = given ?? {}
+      if (action === Aci.listAction) return list
+      if (action === Aci.resultAction) return decoding(Tickets.Asked, (asked) => tickets.result(caller, asked))(params)
+      if (action === Aci.withdrawAction)
+        return decoding(Tickets.Asked, (asked) => tickets.withdraw(caller, asked))(params)
+      if (action === Chains.adHoc) return decoding(Chains.Given, ({ steps }) => chain(caller, steps, {}))(params)
+      const declared = Record.get(config().aci.chains, action)
+      if (Option.isSome(declared) && !controller.find(action)) {
+        const fault = controller.fault({ params_schema: Chains.schemaOf(declared.value, controller.find) }, params)
+        return fault ? Effect.succeed(Aci.error("bad_params", fault)) : chain(caller, declared.value.steps, params)
+      }
+      const call = opened(params, "unstored")
+      return submit(caller, action, call, (callId) => tickets.issue(callId, caller, call.outcome))
     }
-    const call = opened(params, "unstored")
-    return submit(caller, action, call, (callId) => tickets.issue(callId, caller, call.outcome))
   }
-
-  return { gateway, dismiss: tickets.dismiss }
-})
+)

@@ -8,12 +8,12 @@ import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import * as Aci from "../../../schema/Aci.ts"
-import { callerDevice } from "../../../schema/Primitives.ts"
+import { callerDevice, callerOf } from "../../../schema/Primitives.ts"
 import type { CallRecord } from "../../../schema/Trace.ts"
 import { fateOf } from "../../../src/explain/Story.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import * as Records from "../../store/Records.ts"
-import { type Open, responseTo } from "./Calls.ts"
+import { type Calls, type Open, responseTo } from "./Calls.ts"
 
 export const Asked = Schema.Struct({
   call_id: Schema.String,
@@ -24,6 +24,8 @@ type Answering = (caller: string, asked: typeof Asked.Type) => Effect.Effect<Aci
 
 export interface Tickets {
   readonly issue: (callId: string, caller: string, outcome: Open["outcome"]) => Effect.Effect<Aci.Response>
+  /** Takes up the calls that began to wait in another process. */
+  readonly adopt: Effect.Effect<void>
   readonly result: Answering
   readonly withdraw: Answering
   /** For a caller that is no more: its waiting calls are denied, and its results dropped. */
@@ -56,8 +58,8 @@ const fromTrace = (caller: string, call_id: string): Effect.Effect<Aci.Response,
     Effect.catch(({ message }) => Effect.succeed(Aci.error("unavailable", message)))
   )
 
-export const make: (live: Live) => Effect.Effect<Tickets, never, SqlClient | Scope.Scope> = Effect.fnUntraced(
-  function* (live) {
+export const make: (live: Live, calls: Calls) => Effect.Effect<Tickets, never, SqlClient | Scope.Scope> =
+  Effect.fnUntraced(function* (live, calls) {
     const inStore = Effect.provideContext(yield* Effect.context<SqlClient>())
     const timers = yield* FiberSet.make()
     const tickets = new Map<string, Ticket>()
@@ -66,10 +68,21 @@ export const make: (live: Live) => Effect.Effect<Tickets, never, SqlClient | Sco
       tickets.set(id, { caller, outcome })
       const ended = [...tickets].filter(([, ticket]) => Deferred.isDoneUnsafe(ticket.outcome))
       for (const [oldest] of ended.slice(0, -maxTickets)) tickets.delete(oldest)
-      const drop = Effect.sync(() => tickets.delete(id))
-      yield* FiberSet.run(timers, Effect.andThen(Deferred.await(outcome), Effect.delay(drop, ticketLifeMs)))
+      const expire = Effect.sync(() => tickets.delete(id))
+      yield* FiberSet.run(timers, Effect.andThen(Deferred.await(outcome), Effect.delay(expire, ticketLifeMs)))
       return pending(id)
     })
+
+    const adopt = Effect.gen(function* () {
+      for (const { actions, device_id } of live.waiting().map(({ decision }) => decision)) {
+        for (const { action_id, action_type, state } of actions) {
+          if (action_type !== "CallCapability" || state !== "AwaitingApproval" || calls.open.has(action_id)) continue
+          const [caller, call] = [callerOf(device_id), yield* calls.reopen(action_id)]
+          // What was cut off from its parameters, or from its chain, must not run.
+          if (caller) yield* call ? issue(action_id, caller, call.outcome) : live.review(device_id, action_id, false)
+        }
+      }
+    }).pipe(Effect.ignore)
 
     const result: Answering = (caller, { call_id, wait_secs = 0 }) => {
       const ticket = tickets.get(call_id)
@@ -85,17 +98,19 @@ export const make: (live: Live) => Effect.Effect<Tickets, never, SqlClient | Sco
     const deny = ([id, { caller }]: [string, Ticket]): Effect.Effect<void> =>
       Effect.ignore(live.review(callerDevice(caller), id, false))
 
+    const withdraw: Answering = (caller, { call_id, wait_secs = 1 }) => {
+      const steps = own(caller).filter(([, { outcome }]) => outcome === tickets.get(call_id)?.outcome)
+      return Effect.andThen(Effect.forEach(steps, deny), result(caller, { call_id, wait_secs }))
+    }
+
+    const drop = (entry: [string, Ticket]): Effect.Effect<unknown> =>
+      Effect.map(deny(entry), () => tickets.delete(entry[0]))
+
     return {
       issue,
-      result,
-      withdraw: (caller, { call_id, wait_secs = 1 }) => {
-        const steps = own(caller).filter(([, { outcome }]) => outcome === tickets.get(call_id)?.outcome)
-        return Effect.andThen(Effect.forEach(steps, deny), result(caller, { call_id, wait_secs }))
-      },
-      dismiss: (caller) =>
-        Effect.forEach(own(caller), (entry) => Effect.map(deny(entry), () => tickets.delete(entry[0])), {
-          discard: true
-        })
+      adopt,
+      result: (caller, asked) => Effect.flatMap(adopt, () => result(caller, asked)),
+      withdraw: (caller, asked) => Effect.flatMap(adopt, () => withdraw(caller, asked)),
+      dismiss: (caller) => Effect.flatMap(adopt, () => Effect.forEach(own(caller), drop, { discard: true }))
     }
-  }
-)
+  })
