@@ -28,8 +28,8 @@ const tls = { ciphers: "ECDHE-PSK-CHACHA20-POLY1305", minVersion: "TLSv1.2", max
 const sharedKey: Effect.Effect<Buffer, StoreError, SqlClient> = SqlClient.use(
   (sql) =>
     sql<{ value: string }>`
-    INSERT INTO secrets VALUES ('cluster', ${randomBytes(32).toString("hex")})
-    ON CONFLICT (name) DO UPDATE SET value = secrets.value RETURNING value`
+    INSERT INTO shared_keys VALUES ('cluster', ${randomBytes(32).toString("hex")})
+    ON CONFLICT (name) DO UPDATE SET value = shared_keys.value RETURNING value`
 ).pipe(
   Effect.map(([row]) => Buffer.from(row?.value ?? "", "hex")),
   plainly

@@ -51,7 +51,7 @@ const migrations = {
     "CREATE TABLE forgettings (selection TEXT)",
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, scopes TEXT NOT NULL, device TEXT, issued_ms BIGINT NOT NULL)",
     "CREATE TABLE nodes (address TEXT PRIMARY KEY, seen_ms BIGINT NOT NULL, devices BIGINT NOT NULL, memory_bytes BIGINT NOT NULL)",
-    "CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE shared_keys (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE switches (name TEXT PRIMARY KEY)"
   )
 }

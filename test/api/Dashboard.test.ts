@@ -48,7 +48,7 @@ effectIt.effect("lets a code lapse after two minutes", () =>
     const code = yield* invite(["read"])
     yield* TestClock.adjust(2 * minute)
     expect(yield* Effect.flip(trade(code, ""))).toMatchObject({ _tag: "Unauthorized" })
-  }).pipe(Effect.provide(Layer.provide(SignIn.layer, Layer.succeed(Tokens, { find: () => undefined }))))
+  }).pipe(Effect.provide(Layer.provide(SignIn.layer, Layer.succeed(Tokens, { find: () => Effect.void }))))
 )
 
 it("hands the link to a browser, and prints it only if that fails", async () => {
@@ -70,7 +70,8 @@ it("refuses other sites, and lets proxies through", async () => {
     ["/", { host: "localhost:8000" }, 200],
     ["/", { host: "home.example" }, 200],
     ["/", { host: "other.example" }, 403],
-    ["/healthz", { host: "127.0.0.1.other.example" }, 403],
+    ["/", { host: "127.0.0.1.other.example" }, 403],
+    ["/readyz", { host: "other.example" }, 200],
     ["/v1/status", { host: "other.example", authorization }, 200],
     ["/v1/status", { host: "other.example", authorization: "Bearer guess" }, 401],
     ["/v1/status", { origin: daemon.url, authorization }, 200],

@@ -36,15 +36,15 @@ const api = async (node, path, body, method) =>
     })
   ).body
 
-const startMs = Date.now() - 30_000 * minute
+const [startMs, stepMs] = [Date.now() - 45 * minute, 15_000]
 const apps = ["mail", "maps", "news"]
 const routine = (from, count) =>
   Array.from({ length: count }, (_, index) =>
-    Rows.foreground(startMs + (from + index) * 20 * minute, apps[(from + index) % 3])
+    Rows.foreground(startMs + (from + index) * stepMs, apps[(from + index) % 3])
   )
 
 it("loses and repeats nothing while nodes die, freeze and join, and the database restarts", async () => {
-  const { database, join, shared, stored, trace } = await fleet()
+  const { database, join, shared, stored, trace } = await fleet({ DIPECS_POLICY_STALE_SECS: "3600" })
   const nodes = await Promise.all([join(), join(), join()])
   const [killed, frozen] = nodes
   await shared(3)
@@ -89,7 +89,7 @@ it("loses and repeats nothing while nodes die, freeze and join, and the database
   const records = trace()
   const byDevice = groupBy(records, ({ device_id }) => device_id)
   for (const { id, sent } of phones) {
-    const times = eventsIn(byDevice[id]).map(({ timestamp_ms }) => (timestamp_ms - startMs) / (20 * minute))
+    const times = eventsIn(byDevice[id]).map(({ timestamp_ms }) => (timestamp_ms - startMs) / stepMs)
     expect(
       times.toSorted((a, b) => a - b),
       id
