@@ -11,12 +11,15 @@ const Origin = Schema.String.check(
   })
 )
 
+/** A password with a bare slash could be read as the database's name, which is shown. */
+const isSound = (url: string): boolean => /^postgres(?:ql)?:\/\/[^/?#]*(?:[/?][^@#]*)?$/.test(url) && URL.canParse(url)
+
 const DatabaseUrl = Schema.String.check(
   Schema.makeFilter(
     (url) =>
       url === "" ||
-      (/^postgres(?:ql)?:\/\//.test(url) && URL.canParse(url)) ||
-      "Expected a URL that starts with postgres://"
+      isSound(url) ||
+      "Expected postgres://USER:PASSWORD@HOST/NAME, with any / ? # or @ in the password percent-encoded"
   )
 )
 

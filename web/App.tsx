@@ -44,6 +44,7 @@ const Frame = ({ address }: { readonly address: Address.Address }): VNode => {
   const heading = useRef<HTMLHeadingElement>(null)
 
   useChange(isCutOff ? undefined : daemon?.started_ms, refresh)
+  useChange(status.data?.store.newest_ms === null, overview.reload)
   useChange(`${name}/${address.id}`, () => (scrollTo(0, 0), heading.current?.focus({ preventScroll: true })))
   useEffect(() => void (document.title = `${title} · dipecs`), [title])
   // Among many devices, the last to decide changes all the time.
@@ -100,7 +101,13 @@ const Frame = ({ address }: { readonly address: Address.Address }): VNode => {
           {() => (
             <Loaded query={status}>
               {(now) => (
-                <View key={device} address={address} status={now} device={device} isRecording={Boolean(recording)} />
+                <View
+                  key={View === Privacy ? name : device}
+                  address={address}
+                  status={now}
+                  device={device}
+                  isRecording={Boolean(recording)}
+                />
               )}
             </Loaded>
           )}

@@ -33,7 +33,7 @@ const ordinaryBytes = 256 * 1024
 /** Known whatever its content type, which curl sets to that of a form. */
 const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
 
-const unstored = unavailable("The rows could not be stored")
+const unstored = unavailable("Not all rows could be stored, so send the same bytes again")
 
 /** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
 const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Effect.Effect<Array<unknown>, BadRequest> =>

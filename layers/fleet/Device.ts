@@ -62,9 +62,11 @@ export const layer = (node: Node): Layer.Layer<never, never, Sharding> =>
         },
         Wake: () => turn.withPermit(awake(Effect.void)),
         Forget: ({ payload }) =>
-          live
-            .release(id, "cut_off")
-            .pipe(Effect.andThen(inContext(Forget.onDevice(id, payload))), awake, turn.withPermits(1)),
+          Effect.andThen(node.reload, live.release(id, "cut_off")).pipe(
+            Effect.andThen(inContext(Forget.onDevice(id, payload))),
+            awake,
+            turn.withPermits(1)
+          ),
         Approvals: () =>
           awake(Effect.map(desk.approvals.list, (all) => all.filter(({ device_id }) => device_id === id))),
         Review: ({ payload }) => awake(desk.approvals.review(payload.id, payload.answer)),

@@ -31,6 +31,8 @@ import * as Device from "./Device.ts"
 const patienceMs = 15_000
 
 const syncMs = 1000
+const outOfTouchMs = 10_000
+const drainMs = 10_000
 const sweepMs = 2000
 
 /** A device whose own node has not seen to it for this long has none. */
@@ -62,6 +64,7 @@ export const join: Join = Effect.fnUntraced(function* (node) {
   )
   const device = yield* Effect.provideContext(Device.Device.client, engine)
   let isDraining = false
+  let inFlight = 0
   let syncedMs = yield* Clock.currentTimeMillis
 
   const sync = Effect.gen(function* () {
@@ -104,20 +107,28 @@ export const join: Join = Effect.fnUntraced(function* (node) {
     Scope.provide(membership)
   )
 
+  const outOfTouch = Effect.map(Clock.currentTimeMillis, (nowMs) =>
+    nowMs - syncedMs > outOfTouchMs ? "the node cannot reach the database" : null
+  )
+  const unready = Effect.suspend(() => (isDraining ? Effect.succeed("the node is shutting down") : outOfTouch))
+
   const offer: Reach["offer"] = Effect.fnUntraced(function* (batchOf, { isHistory, part } = {}) {
-    if (isDraining) return yield* new KeeperError({ message: "this node is shutting down" })
+    // An upload that has begun may end. A node that is out of touch may not know of a forget.
+    const why = yield* part?.index ? outOfTouch : unready
+    if (why) return yield* new KeeperError({ message: why })
     const batch = batchOf()
     const byDevice = new Map<DeviceId, Array<Arrival>>()
     for (const item of batch.items) if (isArrival(item)) append(byDevice, item.device_id, [item])
     const rejected = batch.items.filter((item) => !isArrival(item))
     const own =
       rejected.length + batch.skipped > 0 ? [(yield* node.offer(() => ({ ...batch, items: rejected }))).result] : []
+    inFlight++
     const taken = yield* Effect.forEach(
       byDevice,
       ([id, arrivals]) =>
         answerOf(device(id).Take({ parcel: JSON.stringify({ arrivals, part, isHistory } satisfies Device.Parcel) })),
       { concurrency: 4 * atOnce }
-    )
+    ).pipe(Effect.ensuring(Effect.sync(() => inFlight--)))
     return { result: sumOf([...own, ...taken]), kept: Effect.void }
   })
 
@@ -182,19 +193,17 @@ export const join: Join = Effect.fnUntraced(function* (node) {
     dismiss: (caller) => Effect.ignore(answerOf(device(callerDevice(caller)).Dismiss())),
     first: Effect.void,
     chores: Effect.never,
-    unready: Effect.map(Clock.currentTimeMillis, (nowMs) =>
-      isDraining ? "it is shutting down" : nowMs - syncedMs > 5 * syncMs ? "it cannot reach the database" : null
-    ),
-    leave: Effect.suspend(() => {
+    unready,
+    leave: Effect.gen(function* () {
       isDraining = true
-      return Effect.all(
-        [
-          Scope.close(membership, Exit.void),
-          Effect.ignore(inContext(Nodes.remove(config().cluster))),
-          Effect.sync(() => broadcast.end())
-        ],
-        { discard: true }
-      )
+      // Between two parts of an upload, none is in flight for a moment.
+      for (let [quiet, waitedMs] = [0, 0]; quiet < 3 && waitedMs < drainMs; waitedMs += 50) {
+        yield* Effect.sleep(50)
+        quiet = inFlight === 0 ? quiet + 1 : 0
+      }
+      yield* Scope.close(membership, Exit.void)
+      yield* Effect.ignore(inContext(Nodes.remove(config().cluster)))
+      broadcast.end()
     })
   } satisfies Reach
 })

@@ -85,6 +85,30 @@ it("deletes the oldest records by size and by age, and shrinks its file", async 
   expect(await retain({}, ({ oldest_ms }) => oldest_ms > 1000)).toEqual(before.slice(-10))
 })
 
+it("does not count what was forgotten toward its size", async () => {
+  const user = home()
+  const daemon = await user.start(["http"])
+  for (const [device, length] of Object.entries({ a: 50, gone: 2000, z: 50 })) {
+    const rows = Array.from({ length }, (_, index) => Rows.foreground(T + index * minute, `app${index % 5}`))
+    await daemon.call(`/v1/events?device=${device}`, { body: jsonl(rows) })
+  }
+  await daemon.stop()
+  const size = () => user.json("status")[0].store.bytes
+  const before = size()
+  user.json("forget", "--device", "gone", "--yes")
+  expect(size()).toBeLessThan(before / 3)
+})
+
+it.each(["12/hush", "hush#1", "hu?sh"])(
+  "refuses a database's URL with the bare password %s, and does not show it",
+  (password) => {
+    const { status, stderr, stdout } = home().command(["config", "check"], {
+      env: { DIPECS_DATABASE_URL: `postgres://localhost:${password}@localhost/db` }
+    })
+    expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/^(?!.*(?:hush|hu\?sh)).*percent-encoded/s)])
+  }
+)
+
 it("replays its own records to the same events and forecasts, in whatever order they were stored", () => {
   const user = home()
   const rows = person(600)

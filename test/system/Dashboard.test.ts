@@ -164,6 +164,7 @@ it("lists what was sent and held back, marks an app private, and forgets one", a
   await page.press("Forget everything")
   await page.press("Forget")
   await page.shows("No request is on record")
+  await page.shows("Forgot everything:")
   await page.view("Timeline")
   await page.shows("Nothing has been seen yet")
 })

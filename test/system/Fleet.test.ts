@@ -40,7 +40,7 @@ const [startMs, stepMs] = [Date.now() - 45 * minute, 15_000]
 const apps = ["mail", "maps", "news"]
 const routine = (from, count) =>
   Array.from({ length: count }, (_, index) =>
-    Rows.foreground(startMs + (from + index) * stepMs, apps[(from + index) % 3])
+    Rows.foreground(startMs + (from + index) * stepMs, apps.at((from + index) % 3))
   )
 
 it("loses and repeats nothing while nodes die, freeze and join, and the database restarts", async () => {
@@ -151,6 +151,15 @@ it("is one whole from any node, and hands over when a node drains", async () => 
   }
   expect([(await b.status()).nodes.length, eventsIn(trace()).length]).toEqual([1, 19 * 6])
   expect((await b.call("/readyz")).status).toBe(200)
+})
+
+it("finishes the uploads that have begun when it is stopped", async () => {
+  const { join, stored, trace } = await fleet()
+  const node = await join()
+  await node.call("/v1/events?device=first", { body: jsonl(routine(0, 1)) })
+  const answer = node.call("/v1/events?device=long", { body: jsonl(routine(-10_000, 10_000)) })
+  await until(() => stored("SELECT 1 FROM devices").length === 2)
+  expect([await node.stop(), (await answer).status, eventsIn(trace()).length]).toEqual([0, 200, 10_001])
 })
 
 it("never repeats a call whose node dies", async () => {

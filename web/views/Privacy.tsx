@@ -19,6 +19,7 @@ import { Badge, Card, Empty, Facts, Loaded, Said } from "../parts/Elements.tsx"
 import type { Shown } from "../Shown.ts"
 
 const firstFew = 8
+const appsMs = 5000
 
 type Props = Shown & { readonly onForget: (selection: Selection) => void }
 
@@ -37,10 +38,7 @@ const Apps = ({
     app.toLowerCase().includes(search.toLowerCase())
   )
   // An app can be made private before it is ever seen.
-  const apps =
-    Schema.is(AppId)(search) && !found.includes(search) && (found.length === 0 || search.includes("."))
-      ? [...found, search]
-      : found
+  const apps = Schema.is(AppId)(search) && found.length === 0 ? [search] : found
   const row = (app: AppId): VNode => {
     const [use, isMarked] = [seen.get(app), marked.includes(app)]
     return (
@@ -51,7 +49,9 @@ const Apps = ({
           <small>
             {use
               ? `${some(use.decisions, "decision")}, last on ${moment(use.last_ms).slice(0, 10)}`
-              : "Not seen lately"}
+              : found.includes(app)
+                ? "Not seen lately"
+                : "Not seen lately. It must be the exact id, with its letter case."}
           </small>
         </div>
         {set.includes(app) ? (
@@ -97,7 +97,11 @@ const Apps = ({
 
 export const Privacy = (shown: Shown): VNode => {
   const { device, isRecording, status } = shown
-  const apps = useQuery(() => (device ? api.dashboard.apps({ query: { device } }) : Effect.succeed([])), [])
+  const apps = useQuery(
+    () => (device ? api.dashboard.apps({ query: { device } }) : Effect.succeed([])),
+    [device],
+    appsMs
+  )
   const [asked, ask] = useState<Selection>()
   const deed = useDeed()
   const forget = (payload: Selection): void =>
@@ -156,7 +160,7 @@ export const Privacy = (shown: Shown): VNode => {
       </div>
       {asked && (
         <Confirm
-          question={`Forget ${Requests.ofSelection(asked)}?`}
+          question={`Forget ${Requests.ofSelection(asked)}${asked.device ? "" : ", on every device"}?`}
           warning={Requests.warningOf(asked)}
           deed="Forget"
           onAnswer={(isConfirmed) => (ask(undefined), isConfirmed && forget(asked))}

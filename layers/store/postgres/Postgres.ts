@@ -35,11 +35,14 @@ export const client = (url: string, maxConnections: number): Layer.Layer<SqlClie
     startupParameters: { idle_in_transaction_session_timeout: "5s", lock_timeout: "15s" }
   }).pipe(Layer.catch((error) => Layer.effect(SqlClient, Effect.fail(from(error)))))
 
+const sampleBytes = 16 * 2 ** 20
+
 const space = (sql: SqlClient): Space["Service"] => ({
-  // The files never shrink, so what is in use is worked out from the newest records. A third is added for indexes and headers.
+  // The files never shrink, so what is in use is counted, in a sample of a large table. A third is added for indexes and headers.
   bytes: sql<{ bytes: number | null }>`
-    SELECT round(((SELECT max(seq) FROM records) - (SELECT min(seq) FROM records) + 1) * avg(size) * 4 / 3) AS bytes
-    FROM (SELECT pg_column_size(body) AS size FROM records ORDER BY seq DESC LIMIT 500) AS newest`.pipe(
+    WITH sample AS (SELECT least(100, 100.0 * ${sampleBytes} / greatest(pg_relation_size('records'), 1)) AS percent)
+    SELECT round(sum(pg_column_size(body)) * 100 / (SELECT percent FROM sample) * 4 / 3) AS bytes
+    FROM records TABLESAMPLE SYSTEM ((SELECT percent FROM sample)) REPEATABLE (0)`.pipe(
     Effect.map(([row]) => row?.bytes ?? 0),
     plainly
   ),
@@ -88,7 +91,7 @@ export const occupy = (url: string, isFleet: boolean): Effect.Effect<void, Store
     if (!isFree) {
       const advice = isFleet
         ? "Stop it, or start it with --cluster too."
-        : "Run this on its machine with its --data-dir, or join a fleet with --cluster."
+        : "Give commands on its machine, with its --data-dir. Another daemon needs --cluster on both."
       return yield* new StoreError({
         message: `Another dipecs is already running on the database ${nameOf(url)}. ${advice}`
       })
