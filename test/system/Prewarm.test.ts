@@ -37,6 +37,8 @@ it.each([
     await until(
       async () => (await desktop.run("sh", "-c", 'sync "$0"; vmtouch -e "$0"', program), (await residentPages()) === 0)
     )
+    // One that came too late for an earlier round has been evicted since.
+    actions.length = 0
     await dipecs("resume")
     await editor.focus()
     return until(() => actions.find(prewarmed), 3000).catch(() => undefined)
