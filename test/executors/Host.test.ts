@@ -59,9 +59,12 @@ describe("a footprint", () => {
     const survey = new Survey()
     survey.add(Proc.find(child.pid))
     const files = new Map(survey.footprint())
-    const bytes = files.get(realpathSync(process.execPath)).reduce((sum, [start, end]) => sum + end - start, 0)
-    expect(bytes).toBeGreaterThan(MB)
-    expect(bytes).toBeLessThan(statSync(process.execPath).size)
+    // Some builds of Node are a small program and a large library.
+    const [[largest, ranges]] = files
+    const bytes = ranges.reduce((sum, [start, end]) => sum + end - start, 0)
+    expect(files.has(realpathSync(process.execPath))).toBe(true)
+    expect(bytes).toBeGreaterThan(4 * MB)
+    expect(bytes).toBeLessThan(statSync(largest).size)
     expect([files.has("/etc/passwd"), files.has(diary)]).toEqual([true, false])
   })
 })

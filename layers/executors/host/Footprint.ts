@@ -28,9 +28,13 @@ const installed =
 
 export const isInstalled = (path: string): boolean => installed.test(path)
 
-/** Documents, projects and a browser's profile have personal names. So only what is installed counts, and the code in a program's own folder. */
+/** A program in `bin` keeps its libraries in the `lib` beside that. */
+const ownFolders = (exe: string): Array<string> =>
+  [dirname(exe), dirname(exe).replace(/\/bin$/, "/lib")].filter((folder) => folder !== homedir())
+
+/** Documents, projects and a browser's profile have personal names. So only what is installed counts, and the code in a program's own folders. */
 const isSoftware = (path: string, isCode: boolean, exe: string): boolean =>
-  isInstalled(path) || path === exe || (isCode && dirname(exe) !== homedir() && Mounts.isIn(dirname(exe), path))
+  isInstalled(path) || path === exe || (isCode && ownFolders(exe).some((folder) => Mounts.isIn(folder, path)))
 
 const mapping = /^([\da-f]+)-([\da-f]+) ..(.). ([\da-f]+) \S+ (\d+) +(\/.*)$/gm
 
