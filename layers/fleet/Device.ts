@@ -72,7 +72,11 @@ export const layer = (node: Node): Layer.Layer<never, never, Sharding> =>
         Review: ({ payload }) => awake(desk.approvals.review(payload.id, payload.answer)),
         Dismiss: () => awake(desk.dismiss(callerOf(id) ?? id)),
         Permit: () =>
-          Effect.sync(() => newSecret()).pipe(Effect.tap((permit) => Effect.sync(() => permits.add(permit)))),
+          Effect.sync(() => {
+            const permit = newSecret()
+            permits.add(permit)
+            return permit
+          }),
         Call: ({ payload: { action, params, permit } }) =>
           permits.delete(permit) || action.startsWith("aci.")
             ? awake(

@@ -72,10 +72,12 @@ export interface Live {
 
 const bufferedDecisions = 1024
 
+const endOfTime: Input = { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }
+
 /** `flush` leaves a request for approval waiting, and `cut_off` leaves nothing. */
 const partings = {
   flush: [{ _tag: "Flush" }],
-  cut_off: [{ _tag: "Resume" }, { _tag: "Timer", due_ms: Number.MAX_SAFE_INTEGER }]
+  cut_off: [{ _tag: "Resume" }, endOfTime]
 } as const satisfies Record<string, ReadonlyArray<Input>>
 
 export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scope> = Effect.gen(function* () {
@@ -228,7 +230,7 @@ export const make: Effect.Effect<Live, never, Step | Keeper | Trace | Scope.Scop
       isOpen.close.pipe(
         Effect.andThen(Effect.ignore(onceKept(() => Effect.void))),
         Effect.andThen(cutOff),
-        Effect.andThen(sendToBusy(partings.cut_off[1])),
+        Effect.andThen(sendToBusy(endOfTime)),
         Effect.andThen(onceKept(() => Effect.void)),
         Effect.andThen(Effect.ensuring(work, residents.clear)),
         Effect.ensuring(isOpen.open),
