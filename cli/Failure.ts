@@ -24,7 +24,7 @@ export const layerPresenter: Layer.Layer<never> = CliOutput.layerPresenter({
   present: (event) =>
     event._tag === "InvalidInvocation"
       ? Console.error(
-          `dipecs: ${event.errors[0]?.message.replace(/\s+/g, " ")} (see ${event.commandPath.join(" ")} --help)`
+          `dipecs: ${event.errors[0]?.message.replace(/\s+/g, " ").replace("Expected: Schema validation failed: ", "")} (see ${event.commandPath.join(" ")} --help)`
         )
       : CliOutput.defaultPresenter.present(event)
 })

@@ -79,7 +79,8 @@ export const usedIn = (text: Value | undefined, { params }: Declared): Array<str
 
 /** This is how a misspelt placeholder is found. */
 const usesAll = (declared: Declared, texts: ReadonlyArray<Value | undefined>): Schema.FilterOutput => {
-  const unused = Object.keys(declared.params).find((name) => !usedIn(texts.join(" "), declared).includes(name))
+  const used = usedIn(texts.join(" "), declared)
+  const unused = Object.keys(declared.params).find((name) => !used.includes(name))
   return unused === undefined || { path: ["params", unused], issue: `{${unused}} is used nowhere` }
 }
 
@@ -94,8 +95,11 @@ export type Program = typeof Program.Type
 const Command = Schema.Struct({ ...Declared.fields, ...Program.fields }).check(
   Schema.makeFilter((declared) => {
     const { args, command } = declared
-    const script = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg)) + 1
-    return script > 0 && /(?:^|\/)(?:ba|da|z|k|fi)?sh$/.test(command) && usedIn(args[script], declared).length > 0
+    // The shell may be started by another program, such as env or sudo.
+    const shell = [command, ...args].findIndex((word) => /(?:^|\/)(?:a|ba|da|z|k|fi)?sh$/.test(word))
+    const flag = args.findIndex((arg, at) => at >= shell && /^-[a-z]+$/.test(arg) && arg.includes("c"))
+    const script = args.slice(flag + 1).find((arg) => !arg.startsWith("-"))
+    return shell >= 0 && flag >= 0 && usedIn(script, declared).length > 0
       ? { path: ["args"], issue: 'a shell would run this value: pass it after the script, and read it as "$1"' }
       : usesAll(declared, args)
   })

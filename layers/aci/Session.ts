@@ -72,9 +72,15 @@ export const make: (folder: DataFolder, caller: keyof Access["tokens"]) => Effec
     })
 
     return {
-      offers: Effect.flatMap(send(Aci.listAction, {}), ({ data, error }) =>
-        error ? Effect.fail(new AciError({ message: error.message })) : Effect.orDie(decodeOffers(data))
-      ),
+      offers: Effect.gen(function* () {
+        for (const all: Array<Aci.Offer> = []; ;) {
+          const { data, error } = yield* send(Aci.listAction, { skip: all.length })
+          if (error) return yield* new AciError({ message: error.message })
+          const page = yield* Effect.orDie(decodeOffers(data))
+          if (page.length === 0) return all
+          all.push(...page)
+        }
+      }),
       call: Effect.fnUntraced(function* (action, params, { givenUp = Effect.never, onPending, waitMs }) {
         const response = yield* send(action, params)
         const call_id = pendingId(response)

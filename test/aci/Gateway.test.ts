@@ -97,12 +97,14 @@ describe("a Medium-risk call", () => {
     await until(() => !user.storedBytes().includes("marker"))
   })
 
-  it("is denied, or expires", async () => {
-    const { call, command, ran } = await desk({ DIPECS_POLICY_APPROVAL_MINS: "0.06" })
-    const ids = [await call("main.door.open"), await call("main.door.open")].map(({ error }) => error.detail.call_id)
-    await command("approve", ids[0], "--deny")
-    const ends = await Promise.all(ids.map((call_id) => call("aci.result", { call_id, wait_secs: 20 })))
-    expect([ends.map(codeOf), ran]).toEqual([["approval_refused", "approval_expired"], []])
+  it.each([
+    ["is denied", "10", "approval_refused"],
+    ["expires", "0.01", "approval_expired"]
+  ])("%s", async (how, DIPECS_POLICY_APPROVAL_MINS, reason) => {
+    const { call, command, ran } = await desk({ DIPECS_POLICY_APPROVAL_MINS })
+    const { call_id } = (await call("main.door.open")).error.detail
+    if (how === "is denied") await command("approve", call_id, "--deny")
+    expect([codeOf(await call("aci.result", { call_id, wait_secs: 20 })), ran]).toEqual([reason, []])
   })
 
   it("cannot be approved with any token that a model is given", async () => {
@@ -228,5 +230,8 @@ it("tells a model nothing that was kept from the cloud", async () => {
     /^(?!.*(?:diary|bank)).*mail came to the front/
   )
   for (const window of ["local-41", "local-2"])
-    expect((await call("main.dipecs.explain", { window })).error.message).toMatch(/kept from models/)
+    expect(await call("main.dipecs.explain", { window })).toMatchObject({
+      code: 403,
+      error: { message: expect.stringMatching(/kept from models/) }
+    })
 })

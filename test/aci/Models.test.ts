@@ -1,30 +1,10 @@
 // Models as callers: an MCP client, `ask`, and the pipeline's own cloud model.
-import { Client } from "@modelcontextprotocol/sdk/client/index.js"
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
-import { mkdirSync, writeFileSync } from "node:fs"
-import { describe, expect, it, onTestFinished } from "vitest"
-import { environment } from "../../bench/DaemonProcess.ts"
+import { describe, expect, it } from "vitest"
 import { Rows } from "../../layers/testing.ts"
-import { cli, jsonl, root, until } from "../processes.ts"
+import { jsonl, root, until } from "../processes.ts"
 import { cloudAt, completion, key, proposing, serve, status } from "../servers.ts"
 import { complex } from "../support.ts"
-import { desk, secret } from "./desk.ts"
-
-const configure = async (setup, toml) => {
-  mkdirSync(setup.user.at("config/dipecs"), { recursive: true })
-  writeFileSync(setup.user.at("config/dipecs/config.toml"), toml)
-  setup.daemon.child.kill("SIGHUP")
-  await until(() => setup.daemon.log.includes("Reloaded"))
-}
-
-const mcpClient = async ({ user }) => {
-  const client = new Client({ name: "test", version: "1" })
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [cli, "mcp"], env: environment(user.path) })
-  )
-  onTestFinished(() => client.close())
-  return client
-}
+import { configure, desk, mcpClient, secret } from "./desk.ts"
 
 describe("the official MCP client", () => {
   it("lists and calls tools, waits for a person, and outlives a restart", async () => {
@@ -54,13 +34,15 @@ describe("the official MCP client", () => {
     const server = `${root}/node_modules/@modelcontextprotocol/server-everything/dist/index.js`
     await configure(
       setup,
-      `[aci]\nrisks = { "main.all.echo" = "Low" }\nmcp_servers.all = { command = "${process.execPath}", args = ["${server}", "stdio"] }`
+      `[aci]\nrisks = { "main.all.echo" = "Low", "main.all.get_tiny_image" = "Low" }\nmcp_servers.all = { command = "${process.execPath}", args = ["${server}", "stdio"] }`
     )
     const client = await mcpClient(setup)
     await until(async () => (await client.listTools()).tools.some(({ name }) => name === "main-all-echo"))
     expect((await client.callTool({ name: "main-all-echo", arguments: { message: "hi" } })).content[0].text).toContain(
       "Echo: hi"
     )
+    const { content } = await client.callTool({ name: "main-all-get_tiny_image", arguments: {} })
+    expect(content).toContainEqual(expect.objectContaining({ type: "image", mimeType: "image/png" }))
     expect((await setup.call("main.all.get_sum", { a: 1, b: 2 })).error.code).toBe("pending")
   })
 })
@@ -120,6 +102,20 @@ describe("ask", () => {
     const { command, ran } = await desk(cloudAt(model, { DIPECS_POLICY_APPROVAL_MINS: "0.01" }))
     expect((await command("ask", "read my note")).stderr).toMatch(/only a suggestion.*bad_params.*nobody approved it/s)
     expect(ran).toEqual([`main.note.add ${orders}`])
+  })
+
+  it("calls nothing of tool calls that cannot be read, and says when a server takes no tools", async () => {
+    const tool_calls = [{ function: { name: "main-note-add", arguments: "{}" } }, { function: "main-note-add" }]
+    const model = await scripted(
+      completion(null, { message: { content: "Done.", tool_calls } }),
+      status(500, "tools param requires --jinja flag")
+    )
+    const { command, ran } = await desk(cloudAt(model))
+    expect([await command("ask", "go"), await command("ask", "go"), ran]).toMatchObject([
+      { status: 1, stderr: expect.stringContaining("cannot be read") },
+      { status: 1, stderr: expect.stringContaining("takes no tools") },
+      []
+    ])
   })
 
   it("stops a model that goes on for ever, and never repeats a server's words", async () => {

@@ -1,16 +1,34 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js"
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { Effect, Schema } from "effect"
 import { execFile } from "node:child_process"
-import { readFileSync } from "node:fs"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
 import { environment } from "../../bench/DaemonProcess.ts"
 import { Capability, Provider } from "../../layers/aci.ts"
 import * as Endpoint from "../../layers/aci/transport/Endpoint.ts"
-import { cli, home } from "../processes.ts"
+import { cli, home, until } from "../processes.ts"
 
 export const secret = "Zoë marker 480913"
 
 export const codeOf = ({ error }) => error?.detail?.reason ?? error?.code ?? "ok"
+
+export const configure = async (setup, toml) => {
+  mkdirSync(setup.user.at("config/dipecs"), { recursive: true })
+  writeFileSync(setup.user.at("config/dipecs/config.toml"), toml)
+  setup.daemon.child.kill("SIGHUP")
+  await until(() => setup.daemon.log.includes("Reloaded"))
+}
+
+export const mcpClient = async ({ user }) => {
+  const client = new Client({ name: "test", version: "1" })
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [cli, "mcp"], env: environment(user.path) })
+  )
+  onTestFinished(() => client.close())
+  return client
+}
 
 const Anything = Schema.Struct({ text: Schema.optionalKey(Schema.Unknown) })
 

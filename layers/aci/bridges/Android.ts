@@ -4,6 +4,7 @@ import * as Aci from "../../../schema/Aci.ts"
 import { type Intent, type Query, usedIn, type Value } from "../../../schema/AciConfig.ts"
 import * as Adb from "../../android/Adb.ts"
 import { sh } from "../../android/Adb.ts"
+import * as Json from "../Json.ts"
 import { type Bridge, fill, type Values } from "./Bridge.ts"
 
 /** The controller's time limit is the one that counts. */
@@ -24,7 +25,9 @@ const refusal = ({ status, stderr, stdout }: Adb.Reply): Aci.Response =>
     ? failures.unreachable
     : Aci.error("handler_failed", "The phone refused it", { status, output: (stdout + stderr).slice(0, 1000) })
 
-const uriOf = (text: string, values: Values): string => fill(text, values, encodeURIComponent)
+/** Half a character cannot be encoded. Such a call never runs, but is shown to a person first. */
+const uriOf = (text: string, values: Values): string =>
+  fill(text, values, (value) => encodeURIComponent(String(value).replace(/\p{Cs}/gu, "\ufffd")))
 
 /** Dots are not encoded, and a path could climb by them. */
 const climbs = (text: string | undefined, values: Values): boolean =>
@@ -97,20 +100,24 @@ const send: Bridge<Intent> = Effect.fnUntraced(function* (intent: Intent, values
 /** Only what the user wrote, or a number, gets here. The brackets keep a minus sign from making a comment. */
 const sqlOf = (value: Value): string => (typeof value === "string" ? value : `(${Number(value)})`)
 
-/** Nothing in the output is escaped, so a row is cut where the next row's number and the next column's name stand. */
+/** Nothing in the output is escaped, so a row is cut where the next row's number and the next column's name stand. None if a column is missing. */
 const rowsOf = (output: string, { columns }: Query, count: number): Array<Record<string, string | null>> => {
-  const rows = []
-  let rest = `\n${output.replace(/\n$/, "")}`
-  const take = (label: string, next: string): string | null => {
-    const end = rest.indexOf(next, label.length)
-    const value = rest.slice(label.length, end < 0 ? undefined : end)
-    rest = rest.slice(label.length + value.length)
-    return value === "NULL" ? null : value
-  }
   const label = (row: number, column: number): string =>
     column === columns.length ? label(row + 1, 0) : `${column === 0 ? `\nRow: ${row}` : ","} ${columns[column]}=`
-  for (let row = 0; row < count && rest.startsWith(label(row, 0)); row++)
-    rows.push(Object.fromEntries(columns.map((name, at) => [name, take(label(row, at), label(row, at + 1))])))
+  const rows = []
+  let rest = `\n${output.replace(/\n$/, "")}`
+  for (let row = 0; row < count && rest !== ""; row++) {
+    const cells = []
+    for (const [at, name] of columns.entries()) {
+      const own = label(row, at)
+      if (!rest.startsWith(own)) return []
+      const end = rest.indexOf(label(row, at + 1), own.length)
+      const value = rest.slice(own.length, end < 0 ? undefined : end)
+      rest = rest.slice(own.length + value.length)
+      cells.push([name, value === "NULL" ? null : value])
+    }
+    rows.push(Object.fromEntries(cells))
+  }
   return rows
 }
 
@@ -129,10 +136,10 @@ const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, value
   if (climbs(uri, values) || usedIn(uri, declared).some((name) => values[name] === "")) return climbing
   const reply = yield* Adb.shell(serial, sh`${content(declared, values)}`, noLimitMs)
   const rows = rowsOf(reply.stdout, declared, max_rows + 1)
-  const isAnswer = rows.length > 0 || reply.stdout.startsWith("No result found.")
+  const isAnswer = rows.length > 0 || reply.stdout.trim() === "No result found."
   if (reply.status !== 0 || !isAnswer || reply.stderr.includes("Error while accessing provider")) return refusal(reply)
   const result = Aci.ok({ rows: rows.slice(0, max_rows), truncated: rows.length > max_rows })
-  return Buffer.byteLength(JSON.stringify(result)) > Aci.maxMessageBytes ? failures.too_long : result
+  return Json.bytesOf(result) > Aci.maxMessageBytes ? failures.too_long : result
 }, answered)
 
 export const intents = { run: send, show: am }

@@ -1,7 +1,6 @@
 /** A fixed command. A value goes into one argument, and no shell sees it. */
 import * as Effect from "effect/Effect"
 import { once } from "node:events"
-import type { Readable } from "node:stream"
 import { setTimeout } from "node:timers/promises"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Command, usedIn } from "../../../schema/AciConfig.ts"
@@ -9,22 +8,8 @@ import * as Programs from "../controller/Programs.ts"
 import { unsent } from "../controller/Provider.ts"
 import { type Bridge, fill, type Show } from "./Bridge.ts"
 
-/** For each of the two outputs. Both fit in a message even when JSON escapes every byte. */
-const maxBytes = 64 * 1024
-
 /** What a command left running may hold its pipes open. */
 const drainMs = 200
-
-/** Reads on past the bound, so that the command is not held up. */
-const collect = (output: Readable): (() => Buffer) => {
-  const chunks: Array<Buffer> = []
-  let size = 0
-  output.on("data", (chunk: Buffer) => {
-    if (size <= maxBytes) chunks.push(chunk)
-    size += chunk.length
-  })
-  return () => Buffer.concat(chunks)
-}
 
 export const show: Show<Command> = ({ args, command }, values) => [command, ...args.map((arg) => fill(arg, values))]
 
@@ -38,12 +23,12 @@ export const run: Bridge<Command> = Effect.fnUntraced(
 
     const child = yield* Programs.start({ ...declared, args })
     child.stdin.end()
-    const outputs = [collect(child.stdout), collect(child.stderr)]
+    const outputs = [child.stdout, child.stderr].map(Programs.collect)
     const exited = once(child, "exit").then(() => setTimeout(drainMs, undefined, { ref: false }))
     yield* Effect.promise(() => Promise.race([once(child, "close"), exited]))
 
-    const [stdout, stderr] = outputs.map((output) => output().toString("utf8", 0, maxBytes))
-    const result = { stdout, stderr, truncated: outputs.some((output) => output().length > maxBytes) }
+    const [stdout, stderr] = outputs.map((output) => output().toString("utf8", 0, Programs.maxOutputBytes))
+    const result = { stdout, stderr, truncated: outputs.some((output) => output().length > Programs.maxOutputBytes) }
     const status = child.exitCode ?? child.signalCode
     return status === 0
       ? Aci.ok(result)

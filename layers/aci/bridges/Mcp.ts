@@ -13,7 +13,7 @@ import * as JsonRpc from "./JsonRpc.ts"
 
 type Tool = Readonly<Record<string, unknown>> & { readonly name: string }
 
-const maxPages = 64
+const [maxPages, maxTools] = [64, 1024]
 
 /** `npx` may download the server first. */
 const startMs = 120_000
@@ -44,8 +44,8 @@ const byId = (server: string, tools: ReadonlyArray<Tool>): Map<string, Tool> => 
 
 const capabilityOf = ([id, { description, inputSchema, name, title }]: readonly [string, Tool]): object => ({
   id,
-  name: String(title ?? name).slice(0, 200),
-  description: String(description ?? "").slice(0, 4000),
+  name: (Predicate.isString(title) ? title : name).slice(0, 200),
+  description: Predicate.isString(description) ? description.slice(0, 4000) : "",
   params_schema: inputSchema,
   // Annotations are the server's own word.
   risk: "Medium",
@@ -66,34 +66,38 @@ export const open: (name: string, program: Program, changed: () => void) => Effe
     const scope = yield* Effect.scope
     const mayStart = Programs.allowance()
     let session: Deferred.Deferred<JsonRpc.Peer, Aci.Response> | undefined
-    let tools = new Map<string, Tool>()
+    let names = new Map<string, string>()
+    let complaint: (() => string) | undefined
 
     const learn = Effect.fnUntraced(function* (peer: JsonRpc.Peer) {
-      const found: Array<Tool> = []
+      let found: ReadonlyArray<Tool> = []
       let cursor: unknown
-      for (let page = 0; page === 0 || (cursor && page < maxPages); page++) {
+      for (let page = 0; page === 0 || (cursor && page < maxPages && found.length < maxTools); page++) {
         const result = yield* ask(peer, "tools/list", cursor ? { cursor } : {})
-        found.push(
-          ...[result.tools]
-            .flat()
-            .filter(isTool)
-            .slice(0, 1024 - found.length)
-        )
+        found = [...found, ...[result.tools].flat().filter(isTool)].slice(0, maxTools)
         cursor = result.nextCursor
       }
-      tools = byId(name, found)
+      const tools = [...byId(name, found)]
+      names = new Map(tools.map(([id, tool]) => [id, tool.name]))
+      return Aci.ok(tools.map(capabilityOf))
     })
 
     const begin = Effect.gen(function* () {
       const child = yield* Effect.mapError(Programs.start(program), unsent)
+      complaint = Programs.complaintOn(child.stderr)
       const peer = JsonRpc.over(child, (method) => method === "notifications/tools/list_changed" && changed())
       const clientInfo = { name: Aci.controllerName, version: manifest.version }
       // Listing and calling tools is the same in every version that a server may answer with.
       yield* ask(peer, "initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo })
       peer.notify("notifications/initialized")
       yield* learn(peer)
+      // From now on, its log can quote parameters.
+      complaint = undefined
       return peer
-    }).pipe(Effect.timeoutOrElse({ duration: startMs, orElse: () => Effect.fail(unsent("The MCP server is silent")) }))
+    }).pipe(
+      Effect.mapError(({ error }) => unsent(error?.message ?? "")),
+      Effect.timeoutOrElse({ duration: startMs, orElse: () => Effect.fail(unsent("The MCP server is silent")) })
+    )
 
     /** The server lives in a fiber of its own, so that a caller who gives up does not end it. */
     const connected: Effect.Effect<JsonRpc.Peer, Aci.Response> = Effect.suspend(() => {
@@ -119,23 +123,19 @@ export const open: (name: string, program: Program, changed: () => void) => Effe
 
     const call = Effect.fnUntraced(function* (action: string, params: unknown) {
       const peer = yield* connected
-      const tool = tools.get(action)
+      const tool = names.get(action)
       if (!tool) return Aci.error("unknown_action", `${name} no longer has ${action}`)
       const { content, isError, structuredContent } = yield* ask(peer, "tools/call", {
-        name: tool.name,
+        name: tool,
         arguments: params
       })
       const result = structuredContent === undefined ? { content } : { content, structuredContent }
       return isError ? Aci.error("handler_failed", "The tool reported an error", result) : Aci.ok(result)
     })
 
-    const list = connected.pipe(
-      Effect.flatMap(learn),
-      Effect.map(() => Aci.ok([...tools].map(capabilityOf)))
-    )
-
     return {
-      list: () => Effect.catch(list, Effect.succeed),
-      call: (action, params) => Effect.catch(call(action, params), Effect.succeed)
+      list: () => Effect.catch(Effect.flatMap(connected, learn), Effect.succeed),
+      call: (action, params) => Effect.catch(call(action, params), Effect.succeed),
+      complaint: () => (session ? undefined : complaint?.())
     }
   })

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Aci from "../../../schema/Aci.ts"
 import { isReserved } from "../../../schema/AciConfig.ts"
 import { riskier, type RiskLevel } from "../../../schema/Intent.ts"
-import { attempt } from "../../host/Proc.ts"
+import * as Json from "../Json.ts"
 import type { Provider } from "./Provider.ts"
 
 const maxCapabilities = 256
@@ -19,8 +19,7 @@ const decode = Schema.decodeUnknownResult(Aci.Capability)
 
 const faultOf = ({ id, params_schema, permissions }: Aci.Capability, provider: Provider): string | undefined => {
   if (isReserved(id) && provider.kind !== "builtin") return "main.dipecs is reserved"
-  if ((attempt(() => Buffer.byteLength(JSON.stringify(params_schema))) ?? Infinity) > maxSchemaBytes)
-    return "its schema is over 32 KiB"
+  if (Json.bytesOf(params_schema) > maxSchemaBytes) return "its schema is over 32 KiB"
   if (params_schema.type !== "object") return 'its params_schema must have the type "object"'
   const beyond = permissions.find((permission) => !provider.permissions.includes(permission))
   return beyond && `it needs ${beyond}, which its manifest and grant do not both have`

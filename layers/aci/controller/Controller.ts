@@ -1,5 +1,4 @@
 /** Knows the providers and their capabilities, and reaches them. It asks no policy: only the executor of calls may `invoke`. */
-import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Aci from "../../../schema/Aci.ts"
@@ -18,27 +17,22 @@ export interface Aim {
   readonly identity: string
 }
 
-export class Controller extends Context.Service<
-  Controller,
-  {
-    /** Those that can be called, as last known. These four do no I/O. */
-    readonly offers: () => ReadonlyArray<Aci.Offer>
-    readonly find: (id: string) => Aci.Offer | undefined
-    readonly aim: (id: string, params: unknown) => Aim | undefined
-    readonly providers: () => ReadonlyArray<Aci.ProviderStatus>
-    /** Asks the providers anew, unless that was just done. It takes a second at most, whatever they do. */
-    readonly refresh: Effect.Effect<void>
-    /** What is wrong with these parameters by the capability's schema, if anything. */
-    readonly fault: (offer: Pick<Aci.Offer, "params_schema">, params: unknown) => string | undefined
-    /** Ends within the time limit of a call. */
-    readonly invoke: (id: string, params: unknown) => Effect.Effect<Aci.Response>
-    /** Makes a provider known by the absolute path of its manifest. It is not granted yet. */
-    readonly add: (manifest: string) => Effect.Effect<Aci.ProviderStatus, ControllerError>
-    /** Allows a provider, with these permissions, or with those that its manifest asks for now. */
-    readonly grant: (
-      name: string,
-      permissions?: ReadonlyArray<string>
-    ) => Effect.Effect<Aci.ProviderStatus, ControllerError>
-    readonly remove: (name: string) => Effect.Effect<void, ControllerError>
-  }
->()("dipecs/aci/Controller") {}
+export interface Controller {
+  /** Those that can be called, as last known. These four do no I/O. */
+  readonly offers: () => ReadonlyArray<Aci.Offer>
+  readonly find: (id: string) => Aci.Offer | undefined
+  readonly aim: (id: string, params: unknown) => Aim | undefined
+  readonly providers: () => ReadonlyArray<Aci.ProviderStatus>
+  /** Asks the providers anew, unless that was just done. It takes a second at most, whatever they do. */
+  readonly refresh: Effect.Effect<void>
+  /** Ends within the time limit of a call. */
+  readonly invoke: (id: string, params: unknown) => Effect.Effect<Aci.Response>
+  /** Makes a provider known by the absolute path of its manifest. It is not granted yet. */
+  readonly add: (manifest: string) => Effect.Effect<Aci.ProviderStatus, ControllerError>
+  /** Allows a provider, with these permissions, or with those that its manifest asks for now. */
+  readonly grant: (
+    name: string,
+    permissions?: ReadonlyArray<string>
+  ) => Effect.Effect<Aci.ProviderStatus, ControllerError>
+  readonly remove: (name: string) => Effect.Effect<void, ControllerError>
+}

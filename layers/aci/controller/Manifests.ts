@@ -29,7 +29,7 @@ const readOwn = (path: string, forbidden: number): Result.Result<string, string>
     if (!stats.isFile() || stats.size > maxBytes) return Result.fail(`${path} is no file of up to 64 KiB`)
     if (stats.uid !== 0 && stats.uid !== process.getuid?.()) return Result.fail(`${path} belongs to another user`)
     if (stats.mode & forbidden) return Result.fail(`${path} is open to other users: chmod 600 it`)
-    const text = attempt(() => readFileSync(fd, "utf8"))
+    const text = attempt(() => new TextDecoder().decode(readFileSync(fd)))
     return text === undefined ? Result.fail(`${path} cannot be read`) : Result.succeed(text)
   } finally {
     closeSync(fd)

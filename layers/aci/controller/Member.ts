@@ -72,8 +72,8 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
     }).pipe(Effect.provide(CircuitBreaker.layerStoreMemory(), { local: true }))
 
     const kept = provider.fixed ?? (yield* grants.listing(provider))
-    let known = Array.isArray(kept) ? JSON.stringify(kept) : undefined
     let listing = Catalog.admit(Array.isArray(kept) ? kept : [], provider)
+    let known = kept ? JSON.stringify(listing) : undefined
     let health: ReturnType<Member["health"]> = { state: provider.fixed ? "ready" : "stopped", detail: null }
     let [inFlight, isSlow, askedMs] = [0, false, Infinity]
     let nextList = Deferred.makeUnsafe<void>()
@@ -97,12 +97,12 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
         if (health.state !== "stopped") health = { state: "failing", detail: `It gave no list: ${why}` }
         return
       }
-      const text = JSON.stringify(response.data)
-      if (text === known) return
-      known = text
-      listing = Catalog.admit(response.data, provider)
+      const admitted = Catalog.admit(response.data, provider)
+      if (JSON.stringify(admitted) === known) return
+      listing = admitted
+      known = JSON.stringify(listing)
       relisted()
-      yield* grants.keepListing(provider, response.data)
+      yield* grants.keepListing(provider, listing.capabilities)
     })
 
     yield* Effect.gen(function* () {
@@ -110,10 +110,7 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
       const done = nextList
       nextList = Deferred.makeUnsafe()
       wanted.closeUnsafe()
-      yield* list.pipe(
-        Effect.catchDefect(() => Effect.void),
-        Effect.ensuring(Deferred.succeed(done, undefined))
-      )
+      yield* Effect.ensuring(list, Deferred.succeed(done, undefined))
       yield* Effect.sleep(listMs.gap)
     }).pipe(Effect.forever, Effect.forkScoped)
 
@@ -147,7 +144,10 @@ export const make: (provider: Provider, surroundings: Surroundings) => Effect.Ef
     return {
       provider,
       listing: () => listing,
-      health: () => health,
+      health: () => {
+        const complaint = health.state === "stopped" && link.complaint?.()
+        return complaint ? { ...health, detail: `Its start failed with: ${complaint}` } : health
+      },
       relist: Effect.suspend(() => {
         if (provider.fixed) return Effect.void
         const done = nextList

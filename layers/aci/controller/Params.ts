@@ -6,14 +6,16 @@ type JsonSchema = Readonly<Record<string, unknown>>
 type Check = (params: unknown) => string | undefined
 
 const limitMs = 100
+const smallChars = 1024
 
-/** Only these keywords can take more than linear time. */
+/** With these keywords, even small parameters can take long. Without them, the time is at most the schema's size times theirs. */
 const costly = /"(?:format|pattern|patternProperties|uniqueItems|\$ref|\$\w+Ref)":/
 
 const [script, context] = [new Script("work()"), createContext({})]
 
 /** No sandbox: a script's time limit is the one thing that stops a regular expression. It costs a thread's start. */
-const bounded = <A>(work: () => A): A => script.runInContext(Object.assign(context, { work }), { timeout: limitMs })
+const bounded = <A>(work: () => A, timeout: number): A =>
+  script.runInContext(Object.assign(context, { work }), { timeout })
 
 const compile = (schema: JsonSchema): Check => {
   // It writes into the schema that it is given.
@@ -29,7 +31,14 @@ const compile = (schema: JsonSchema): Check => {
       .join(" ")
       .slice(0, 1000)
   }
-  return costly.test(JSON.stringify(schema)) ? (params) => bounded(() => check(params)) : check
+  const isCostly = costly.test(JSON.stringify(schema))
+  return (params) => {
+    const { length } = JSON.stringify(params)
+    // The largest parameters get five times as long.
+    return isCostly || length > smallChars
+      ? bounded(() => check(params), limitMs + Math.floor(length / 2500))
+      : check(params)
+  }
 }
 
 const checks = new WeakMap<JsonSchema, Check>()

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { once } from "node:events"
+import type { Readable } from "node:stream"
 import type { Program } from "../../../schema/AciConfig.ts"
 import { attempt } from "../../host/Proc.ts"
 
@@ -28,6 +29,29 @@ export const tooOften = `it was started ${startsPerMinute} times in the last min
 export const cannotStart = (command: string, error: unknown): string =>
   `${command} could not be started (${Object(error).code})`
 
+/** For each output. Two fit in a message even when JSON escapes every byte. */
+export const maxOutputBytes = 64 * 1024
+
+/** Reads on past the bound, so that the program is not held up. */
+export const collect = (output: Readable): (() => Buffer) => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  output.on("data", (chunk: Buffer) => {
+    if (size <= maxOutputBytes) chunks.push(chunk)
+    size += chunk.length
+  })
+  return () => Buffer.concat(chunks)
+}
+
+/** The line that likeliest says why a program did not start. The lines of a stack trace are indented. */
+export const complaintOn = (stderr: Readable): (() => string) => {
+  const written = collect(stderr)
+  return () => {
+    const lines = String(written()).match(/^\S.*/gm) ?? []
+    return (lines.findLast((line) => /error|exception/i.test(line)) ?? lines.at(-1) ?? "").slice(0, 300)
+  }
+}
+
 const graceMs = 500
 
 /** Starts a program in a process group of its own, which ends with the scope. */
@@ -50,8 +74,12 @@ export const start = ({
     (child) =>
       Effect.promise(async () => {
         const signal = (name: string): unknown => attempt(() => process.kill(-Number(child.pid), name))
-        if (child.exitCode === null && child.signalCode === null && signal("SIGTERM"))
-          await once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {})
+        const runs = (): boolean => child.exitCode === null && child.signalCode === null
+        const grace = (): Promise<unknown> =>
+          once(child, "exit", { signal: AbortSignal.timeout(graceMs) }).catch(() => {})
+        // MCP asks for this order, and a server in a container may hear nothing else.
+        if (runs() && child.stdin.writable && child.stdin.end()) await grace()
+        if (runs() && signal("SIGTERM")) await grace()
         signal("SIGKILL")
         for (const pipe of child.stdio) pipe?.destroy()
       })

@@ -9,6 +9,8 @@ export interface Link {
   readonly list: (mayWake: boolean) => Effect.Effect<Aci.Response>
   /** The controller interrupts it at the time limit. */
   readonly call: (action: string, params: unknown) => Effect.Effect<Aci.Response>
+  /** What it wrote when it last failed to start. That may hold its secrets, so it is for a person and for no caller. */
+  readonly complaint?: () => string | undefined
 }
 
 export interface Provider extends Pick<Aci.ProviderStatus, "name" | "kind" | "permissions"> {

@@ -18,7 +18,6 @@ import { type Controller, ControllerError } from "./Controller.ts"
 import * as Grants from "./Grants.ts"
 import * as Manifests from "./Manifests.ts"
 import * as Member from "./Member.ts"
-import * as Params from "./Params.ts"
 import { fixed, type Link, type Provider } from "./Provider.ts"
 import * as Remote from "./Remote.ts"
 import * as Watch from "./Watch.ts"
@@ -42,7 +41,7 @@ const statusOf = ({ health, listing, provider }: Member.Member, offers: Map<stri
   return { name, kind, state, detail: details.join(" ") || null, permissions, capabilities: ids.filter(isOwn) }
 }
 
-export const make: (options: Options) => Effect.Effect<Controller["Service"], StoreError, SqlClient | Scope.Scope> =
+export const make: (options: Options) => Effect.Effect<Controller, StoreError, SqlClient | Scope.Scope> =
   Effect.fnUntraced(function* ({ builtin, config }) {
     const scope = yield* Effect.scope
     const { data_dir } = config()
@@ -185,7 +184,6 @@ export const make: (options: Options) => Effect.Effect<Controller["Service"], St
         ...found.map(describe)
       ],
       refresh,
-      fault: ({ params_schema }, params) => Params.fault(params_schema, params),
       invoke: (id, params) =>
         Effect.suspend(
           () =>

@@ -4,42 +4,15 @@ import * as Equal from "effect/Equal"
 import * as Result from "effect/Result"
 import type * as Scope from "effect/Scope"
 import * as ScopedCache from "effect/ScopedCache"
-import { spawn } from "node:child_process"
 import { dirname } from "node:path"
 import * as Aci from "../../../schema/Aci.ts"
 import * as Endpoint from "../transport/Endpoint.ts"
 import * as Manifests from "./Manifests.ts"
 import * as Programs from "./Programs.ts"
 import { isUnsent, type Link, unsent } from "./Provider.ts"
+import * as Waking from "./Waking.ts"
 
-const [wakeMs, pollMs] = [10_000, 50]
-
-/** One start, which all the calls that wait for it share. */
-interface Waking {
-  untilMs: number
-  why: string
-}
-
-/** The provider outlives the daemon, as one that a person started would. */
-const wake = ([command, ...args]: NonNullable<Aci.Manifest["wake"]>, cwd: string, dataDir: string): Waking => {
-  const waking = { untilMs: performance.now() + wakeMs, why: `it did not answer within ${wakeMs / 1000} s` }
-  const fail = (why: string): unknown => Object.assign(waking, { untilMs: 0, why })
-  try {
-    spawn(command, args, {
-      cwd,
-      env: Programs.environment({ DIPECS_DATA_DIR: dataDir }),
-      detached: true,
-      stdio: "ignore"
-    })
-      .on("error", (error) => fail(Programs.cannotStart(command, error)))
-      // A command such as `systemctl start` ends with 0 before its provider is up.
-      .on("exit", (status, signal) => status === 0 || fail(`${command} ended with ${status ?? signal}`))
-      .unref()
-  } catch (error) {
-    fail(Programs.cannotStart(command, error))
-  }
-  return waking
-}
+const pollMs = 50
 
 /** `current` gives the manifest as last judged: a provider that starts may move its endpoint, while calls wait for it. */
 export const open: (
@@ -51,7 +24,12 @@ export const open: (
   const connections = yield* ScopedCache.make({ capacity: 1, lookup: (at: string) => Endpoint.connect(at, folder) })
   const mayStart = Programs.allowance()
   let token: Result.Result<string, string> | undefined
-  let waking: Waking | undefined
+  let waking: Waking.Waking | undefined
+  const endWaking = (): void => {
+    waking?.release?.()
+    waking = undefined
+  }
+  yield* Effect.addFinalizer(() => Effect.sync(endWaking))
 
   const sendOnce = (action: string, params: unknown): Effect.Effect<Aci.Response> =>
     Effect.flatMap(ScopedCache.get(connections, current().endpoint), (call) => {
@@ -69,7 +47,7 @@ export const open: (
       // With the same token, it was the handler that said so, and the call has run.
       if (!Equal.equals(token, used)) response = yield* sendOnce(action, params)
     }
-    if (!isUnsent(response)) waking = undefined
+    if (!isUnsent(response)) endWaking()
     return response
   })
 
@@ -77,17 +55,22 @@ export const open: (
     let response = yield* send(action, params)
     const command = current().wake
     if (!isUnsent(response) || !command) return response
-    if (!waking || waking.untilMs < performance.now()) {
+    if (!waking || waking.failure) {
       if (!mayStart()) return unsent(`It is not running, and ${Programs.tooOften}`)
-      waking = wake(command, folder, dataDir)
+      endWaking()
+      waking = Waking.begin(command, folder, dataDir)
     }
     const awaited = waking
     while (isUnsent(response)) {
-      if (awaited.untilMs < performance.now()) return unsent(`It could not be woken: ${awaited.why}`)
+      if (awaited.failure) return unsent(`It could not be woken: ${awaited.failure}`)
       response = yield* Effect.andThen(Effect.sleep(pollMs), send(action, params))
     }
     return response
   })
 
-  return { list: (mayWake) => (mayWake ? call : send)(Aci.listAction, {}), call }
+  return {
+    list: (mayWake) => (mayWake ? call : send)(Aci.listAction, {}),
+    call,
+    complaint: () => waking?.complaint?.()
+  }
 })

@@ -21,7 +21,7 @@ export interface Approvals {
 export const make: (
   live: Live,
   calls: Calls,
-  controller: Controller["Service"],
+  controller: Controller,
   adopt: Effect.Effect<void>
 ) => Effect.Effect<Approvals> = Effect.fnUntraced(function* (live, calls, controller, adopt) {
   const { isPaused } = yield* Pause

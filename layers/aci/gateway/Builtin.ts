@@ -26,8 +26,10 @@ const recentDecisions = 2000
 
 const isFinal = (decision: Decision): decision is Final => decision.firing === "final"
 
-const refuse = (message: string): Effect.Effect<never, Capability.Failure> =>
-  Effect.fail(new Capability.Failure({ message }))
+const refuse = (
+  message: string,
+  code: Capability.Failure["code"] = "denied"
+): Effect.Effect<never, Capability.Failure> => Effect.fail(new Capability.Failure({ message, code }))
 
 const withheld = "That is kept from models, as it is from the cloud."
 
@@ -48,7 +50,7 @@ export const make: (config: () => Config) => Effect.Effect<Registry.Registry, ne
       const found = yield* last(filter)
       const closed = new Set(found.filter(isFinal).map(({ window_id }) => window_id))
       const chosen = found.findLast((firing) => closed.has(firing.window_id) && fits(firing))
-      if (chosen === undefined) return yield* refuse("No such window has closed yet.")
+      if (chosen === undefined) return yield* refuse("No such window has closed yet.", "bad_params")
       const tests = secrets(config())
       const isSecret = (event: SanitizedEvent): boolean => tests.some(([, is]) => is(event))
       const firings = found.filter(({ window_id }) => window_id === chosen.window_id)

@@ -5,6 +5,8 @@ import * as Record from "effect/Record"
 import * as Aci from "../../../schema/Aci.ts"
 import type { Step } from "../../../schema/Chain.ts"
 import { valueAt } from "../../config/Keys.ts"
+import * as Json from "../Json.ts"
+import * as Wire from "../transport/Wire.ts"
 
 export interface Tools {
   readonly find: (id: string) => Aci.Offer | undefined
@@ -12,25 +14,19 @@ export interface Tools {
 }
 
 /** One pass, so that a result which holds a reference stays data. */
-const filled = (value: unknown, known: object, lacking: Array<string>): unknown => {
-  if (Array.isArray(value)) return value.map((item) => filled(item, known, lacking))
+const filled = (value: unknown, at: (path: string) => unknown): unknown => {
+  if (Array.isArray(value)) return value.map((item) => filled(item, at))
   if (!Predicate.isObject(value)) return value
-  if (typeof value.$from !== "string")
-    return Record.map(value as Record<string, unknown>, (item) => filled(item, known, lacking))
-  const found = valueAt(known, value.$from)
-  if (found === undefined) lacking.push(value.$from)
-  return found
+  return typeof value.$from === "string" ? at(value.$from) : Record.map(value, (item) => filled(item, at))
 }
 
-const told = ({
-  error,
-  state,
-  step
-}: {
+interface Undoing {
   readonly step: number
   readonly state: string
   readonly error?: Aci.Response["error"]
-}): string =>
+}
+
+const told = ({ error, state, step }: Undoing): string =>
   state === "undone"
     ? ` Step ${step} was undone.`
     : ` Step ${step} stays done: ${error ? `undoing it failed (${error.code})` : "it has no undo"}.`
@@ -42,13 +38,20 @@ export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) =>
     const results: Array<unknown> = []
 
     const take = (step: Omit<Step, "undo">, isUndo?: true): Effect.Effect<Aci.Response> => {
-      const lacking: Array<string> = []
-      const given = filled(step.params ?? {}, { params, steps: results }, lacking)
-      if (lacking.length === 0) return call(step.action, given, isUndo)
+      let lacking: string | undefined
+      // Many references to one large result would come to gigabytes.
+      let room = Aci.maxMessageBytes
+      const given = filled(step.params ?? {}, (path) => {
+        const found = valueAt({ params, steps: results }, path)
+        if (found === undefined) lacking ??= path
+        else if (room >= 0) room -= Json.bytesOf(found)
+        return found
+      })
+      if (lacking === undefined) return room < 0 ? Effect.succeed(Wire.tooLarge) : call(step.action, given, isUndo)
       const why = results.some((result) => Predicate.hasProperty(result, "simulated"))
         ? ": a step was only simulated"
         : ""
-      return Effect.succeed(Aci.error("bad_params", `There is no value at ${lacking.join(", ")}${why}.`))
+      return Effect.succeed(Aci.error("bad_params", `There is no value at ${lacking}${why}.`))
     }
 
     const undo = Effect.fnUntraced(function* ({ action, undo: own }: Step, step: number) {

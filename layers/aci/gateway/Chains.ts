@@ -5,6 +5,7 @@ import type * as Aci from "../../../schema/Aci.ts"
 import { type Chain, Steps } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
 import { RiskLevel } from "../../../schema/Intent.ts"
+import { valueAt } from "../../config/Keys.ts"
 import type { Controller } from "../controller/Controller.ts"
 
 export const adHoc = "main.dipecs.chain"
@@ -26,15 +27,15 @@ const offer = (
   provider: "dipecs"
 })
 
-type Find = Controller["Service"]["find"]
+type Find = Controller["find"]
 
 /** A chain's parameters are those that its steps take from `params`. One that is passed on whole has the step's schema for it. */
 export const schemaOf = ({ steps }: Chain, find: Find): Aci.Offer["params_schema"] => {
-  const names = [...new Set(JSON.stringify(steps).match(/(?<="\$from":"params\.)\w+/g))]
+  const names = [...new Set(JSON.stringify(steps).match(/(?<="\$from":"params\.)[^."]+/g))]
   const passed = steps.flatMap(({ action, params = {} }) =>
     Object.entries(params).map(([key, value]) => ({
       from: Object(value).$from,
-      schema: Object(find(action)?.params_schema.properties)[key] ?? {}
+      schema: valueAt(find(action)?.params_schema.properties, key) ?? {}
     }))
   )
   // A reference would point into the step's schema.
@@ -49,15 +50,16 @@ export const schemaOf = ({ steps }: Chain, find: Find): Aci.Offer["params_schema
   }
 }
 
-/** A declared chain is as risky as its riskiest step, and is offered only while all of them are. */
-const offers = (declared: Readonly<Record<string, Chain>>, find: Find): Array<Aci.Offer> => [
+/** All that can be called, as last known. A declared chain is as risky as its riskiest step, and is offered only while all of them are. */
+export const offers = ({ aci }: Config, { find, offers: provided }: Controller): Array<Aci.Offer> => [
+  ...provided(),
   offer(
     adHoc,
     "Calls several capabilities in order. Each is authorized by itself, and if one fails the earlier ones are undone.",
     Schema.toJsonSchemaDocument(Given, { onExcessProperty: "error" }).schema,
     "Low"
   ),
-  ...Object.entries(declared).flatMap(([id, chain]) => {
+  ...Object.entries(aci.chains).flatMap(([id, chain]) => {
     const risks = chain.steps.map(({ action }) => find(action)?.risk)
     const risk = RiskLevel.literals.findLast((level) => risks.includes(level))
     return risk && !risks.includes(undefined) && !find(id)
@@ -67,5 +69,5 @@ const offers = (declared: Readonly<Record<string, Chain>>, find: Find): Array<Ac
 ]
 
 /** All that can be called now. */
-export const withOffers = (config: () => Config, controller: Controller["Service"]): Effect.Effect<Array<Aci.Offer>> =>
-  Effect.map(controller.refresh, () => [...controller.offers(), ...offers(config().aci.chains, controller.find)])
+export const withOffers = (config: () => Config, controller: Controller): Effect.Effect<Array<Aci.Offer>> =>
+  Effect.map(controller.refresh, () => offers(config(), controller))

@@ -15,7 +15,7 @@ import * as Gateway from "./Gateway.ts"
 import * as Tickets from "./Tickets.ts"
 
 export interface Desk {
-  readonly controller: Controller["Service"]
+  readonly controller: Controller
   readonly approvals: Approvals.Approvals
   readonly gateway: Gateway.Gateway
   readonly dismiss: Tickets.Tickets["dismiss"]

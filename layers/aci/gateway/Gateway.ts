@@ -10,10 +10,13 @@ import * as Aci from "../../../schema/Aci.ts"
 import type { Step } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
 import { riskier } from "../../../schema/Intent.ts"
-import { callerDevice, type DeviceId } from "../../../schema/Primitives.ts"
+import { callerDevice, Count, type DeviceId } from "../../../schema/Primitives.ts"
 import { shapeOf } from "../../../src/device/Call.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import type { Controller } from "../controller/Controller.ts"
+import * as Params from "../controller/Params.ts"
+import * as Json from "../Json.ts"
+import * as Wire from "../transport/Wire.ts"
 import { type Calls, type Open, opened } from "./Calls.ts"
 import * as Chain from "./Chain.ts"
 import * as Chains from "./Chains.ts"
@@ -27,6 +30,16 @@ const maxWaitingPerCaller = 16
 
 const maxRunningChains = 64
 
+const tooDeep = Aci.error("bad_params", `A request is at most ${Json.maxDepth} levels deep.`)
+
+const Listed = Schema.Struct({ skip: Schema.optional(Count) })
+
+/** As many as fit into a message, with room for what surrounds them. */
+const pageOf = (offers: ReadonlyArray<Aci.Offer>): Aci.Response => {
+  let room = Aci.maxMessageBytes - 1024
+  return Aci.ok(offers.filter((offer) => (room -= Json.bytesOf(offer) + 1) >= 0))
+}
+
 const decoding =
   <A>(schema: Schema.Codec<A, unknown>, use: (params: A) => Effect.Effect<Aci.Response>) =>
   (params: unknown): Effect.Effect<Aci.Response> =>
@@ -39,7 +52,7 @@ export const make: (
   config: () => Config,
   live: Live,
   calls: Calls,
-  controller: Controller["Service"],
+  controller: Controller,
   tickets: Tickets.Tickets
 ) => Effect.Effect<Gateway, never, Scope.Scope> = Effect.fnUntraced(
   function* (config, live, calls, controller, tickets) {
@@ -58,7 +71,7 @@ export const make: (
     ) {
       const offer = controller.find(id) ?? (yield* Effect.map(controller.refresh, () => controller.find(id)))
       if (offer === undefined) return Aci.error("unknown_action", "No granted provider offers it. See dipecs aci list.")
-      const fault = controller.fault(offer, call.params)
+      const fault = Params.fault(offer.params_schema, call.params)
       if (fault) return Aci.error("bad_params", fault)
       const device = callerDevice(caller)
       const isAsking = riskier(offer.risk, config().policy.max_auto_risk)
@@ -115,18 +128,23 @@ export const make: (
       return yield* Deferred.await(first)
     })
 
-    const list = Effect.map(Chains.withOffers(config, controller), Aci.ok)
+    const list = decoding(Listed, ({ skip }) =>
+      Effect.map(skip ? Effect.void : controller.refresh, () => pageOf(Chains.offers(config(), controller).slice(skip)))
+    )
 
     return (caller, action, given) => {
       const params = given ?? {}
-      if (action === Aci.listAction) return list
+      // Not every way in is the wire, which would have seen to these.
+      if (!Json.isShallow({ params })) return Effect.succeed(tooDeep)
+      if (Json.bytesOf(params) > Aci.maxMessageBytes) return Effect.succeed(Wire.tooLarge)
+      if (action === Aci.listAction) return list(params)
       if (action === Aci.resultAction) return decoding(Tickets.Asked, (asked) => tickets.result(caller, asked))(params)
       if (action === Aci.withdrawAction)
         return decoding(Tickets.Asked, (asked) => tickets.withdraw(caller, asked))(params)
       if (action === Chains.adHoc) return decoding(Chains.Given, ({ steps }) => chain(caller, steps, {}))(params)
       const declared = Record.get(config().aci.chains, action)
       if (Option.isSome(declared) && !controller.find(action)) {
-        const fault = controller.fault({ params_schema: Chains.schemaOf(declared.value, controller.find) }, params)
+        const fault = Params.fault(Chains.schemaOf(declared.value, controller.find), params)
         return fault ? Effect.succeed(Aci.error("bad_params", fault)) : chain(caller, declared.value.steps, params)
       }
       const call = opened(params, "unstored")

@@ -31,6 +31,8 @@ export interface Spec<A> {
 /** The caller reads this, and the message of an effect's own error. Of anything else thrown, it learns only that it was. */
 export class Failure extends Schema.TaggedError<Failure>()("Failure", {
   message: Schema.String,
+  /** For a call that is refused, and not failed. */
+  code: Schema.optional(Schema.Literals(["bad_params", "denied", "busy"])),
   detail: Schema.optional(Schema.Unknown)
 }) {}
 
@@ -118,7 +120,8 @@ export const make = <A = Record<string, never>>(spec: Spec<A>, handler: Handler<
 
   const failed = (cause: Cause.Cause<unknown>): Effect.Effect<Aci.Response> => {
     const error = Cause.squash(cause)
-    if (error instanceof Failure) return Effect.succeed(Aci.error("handler_failed", error.message, error.detail))
+    if (error instanceof Failure)
+      return Effect.succeed(Aci.error(error.code ?? "handler_failed", error.message, error.detail))
     if (!Cause.hasFails(cause)) return Effect.as(Effect.logError(`${id} failed`, cause), crashed)
     const message = error instanceof Error ? error.message : typeof error === "string" ? error : ""
     const detail = Predicate.hasProperty(error, "_tag") ? { kind: error._tag } : undefined

@@ -8,6 +8,7 @@ import { once } from "node:events"
 import * as Http from "node:http"
 import * as Aci from "../../../schema/Aci.ts"
 import { type AciError, cannot } from "../AciError.ts"
+import * as Json from "../Json.ts"
 import * as Wire from "./Wire.ts"
 
 const notLoopback = "its endpoint is neither unix:PATH nor an http:// URL on loopback"
@@ -57,7 +58,7 @@ export const serve: (address: string, call: Aci.Call) => Effect.Effect<string, A
         if (text === null) return reply(Wire.tooLarge)
         if (inFlight >= Wire.maxCallsInFlight) return reply(Aci.error("busy", "Too many calls are running."))
         inFlight++
-        const fiber = fork(Wire.answer(call, Wire.parse(text)))
+        const fiber = fork(Wire.answer(call, Json.parse(text)))
         outgoing.on("close", () => fiber.interruptUnsafe())
         fiber.addObserver((exit) => {
           inFlight--
@@ -104,7 +105,7 @@ export const connect: (address: string) => Effect.Effect<Aci.Call, never, Scope.
           const outgoing = Http.request(url, { agent, headers, hostname: hostOf(url), method: "POST" }, (incoming) =>
             read(incoming.on("error", fail), (body) => {
               if (body === null) outgoing.destroy()
-              settle(body === null ? Wire.garbled : Wire.responseOf(Wire.parse(body)))
+              settle(body === null ? Wire.garbled : Wire.responseOf(Json.parse(body)))
             })
           )
           const fail = ({ code = "it hung up", syscall }: NodeJS.ErrnoException): void =>

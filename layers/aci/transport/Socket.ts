@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
-import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
@@ -12,8 +11,10 @@ import * as Net from "node:net"
 import { resolve } from "node:path"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Line, Splitter, tooLong } from "../../../src/ingress/Lines.ts"
+import { attempt } from "../../host/Proc.ts"
 import * as UnixSocket from "../../UnixSocket.ts"
 import { type AciError, cannot } from "../AciError.ts"
+import * as Json from "../Json.ts"
 import * as Wire from "./Wire.ts"
 
 const maxIdLength = 128
@@ -43,7 +44,7 @@ const attend = (socket: Net.Socket, start: (message: unknown) => Fiber.Fiber<Aci
   const begin = (line: Line): void => {
     if (line === tooLong) return send(socket, Wire.printResponse(Wire.tooLarge, null))
     if (line.trim() === "") return
-    const message = Wire.parse(line)
+    const message = Json.parse(line)
     const fiber = start(message)
     running.add(fiber)
     fiber.addObserver((exit) => {
@@ -113,7 +114,7 @@ class Link {
   }
 
   #take(line: Line): void {
-    const message = line === tooLong ? undefined : Wire.parse(line)
+    const message = line === tooLong ? undefined : Json.parse(line)
     const id = idOf(message)
     if (this.#abandoned.has(id)) return
     const settle = this.#pending.get(id)
@@ -147,7 +148,7 @@ class Link {
 
 /** While a provider is stopped, another user could take a path in a shared folder, and be sent its calls. */
 const strangeness = (path: string): string | undefined => {
-  const owner = Option.getOrUndefined(Option.liftThrowable(() => statSync(path).uid)())
+  const owner = attempt(() => statSync(path).uid)
   return owner && owner !== process.getuid?.() ? "its socket is another user's" : undefined
 }
 

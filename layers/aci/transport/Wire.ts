@@ -1,21 +1,16 @@
 /** Requests and responses as JSON, within the limits that every transport keeps. */
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Aci from "../../../schema/Aci.ts"
+import { isShallow, maxDepth } from "../Json.ts"
 
 export const maxConnections = 64
 
 /** On one socket, or at one HTTP server. A client holds further calls back. */
 export const maxCallsInFlight = 256
 
-const maxDepth = 64
-
 const [isRequest, isResponse] = [Schema.is(Aci.Request), Schema.is(Aci.Response)]
-
-const isShallow = (value: unknown, room: number = maxDepth): boolean =>
-  typeof value !== "object" ||
-  value === null ||
-  (room > 0 && Object.values(value).every((each) => isShallow(each, room - 1)))
 
 export const tooLarge = Aci.error("too_large", "The message is too large.", { max_bytes: Aci.maxMessageBytes })
 
@@ -31,15 +26,6 @@ export const closed = "this client was closed"
 /** With `sent: false`, the request certainly did not leave, and is safe to send again. */
 export const unavailable = (why: string, sent: boolean): Aci.Response =>
   Aci.error("unavailable", `The provider cannot be reached: ${why}.`, { sent })
-
-/** Undefined if it is not JSON. */
-export const parse = (text: string): unknown => {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 const print = (message: object, notJson: Aci.Response): string | Aci.Response => {
   try {
@@ -66,11 +52,9 @@ export const responseOf = (message: unknown): Aci.Response => {
   const { code, data, error } = message
   if (error === undefined) return code === 200 ? Aci.ok(data) : garbled
   if (code === 200) return garbled
+  if (error.code !== "unavailable") return { code, error }
   // A provider may pass on another's answer, but this request did arrive.
-  return {
-    code,
-    error: error.code === "unavailable" ? { ...error, detail: { ...Object(error.detail), sent: true } } : error
-  }
+  return { code, error: { ...error, detail: { ...(Predicate.isObject(error.detail) && error.detail), sent: true } } }
 }
 
 export const crashed = Aci.error(

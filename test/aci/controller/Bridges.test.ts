@@ -120,6 +120,8 @@ it("reads a content query's rows, and its silent failure", async () => {
   expect(phone.argv().join("|")).toBe("query|--uri|content://notes/by/x%2Fy|--projection|_id:name|--where|_id > 5-(-1)")
   for (const bad of [{ a: ".." }, { a: "" }, { a: "x", n: "1 OR 1" }])
     expect(await call(bad)).toMatchObject({ code: 400 })
+  phone.answer("echo 'Row: 0 _id=1, title=a'")
+  expect(await call({ a: "x" })).toMatchObject({ code: 500 })
   phone.answer("echo 'No result found.'")
   expect((await call({ a: "x" })).data.rows).toEqual([])
   phone.answer("echo 'Error while accessing provider:notes' >&2")
@@ -136,6 +138,7 @@ const common = 'description = ""\nparams.a = { type = "string" }'
 
 it.each([
   [`[aci.commands."main.a"]\n${common}\ncommand = "sh"\nargs = ["-c", "echo {a}"]`, "a shell would run"],
+  [`[aci.commands."main.a"]\n${common}\ncommand = "env"\nargs = ["bash", "-c", "--", "{a}"]`, "a shell would run"],
   [`[aci.commands."main.a"]\n${common}\ncommand = "echo"\nargs = ["{aa}"]`, "{a} is used nowhere"],
   [`[aci.commands."main.dipecs.a"]\n${common}\ncommand = "echo"\nargs = ["{a}"]`, "outside main.dipecs"],
   [`[aci.queries."main.a"]\n${common}\nserial = "p"\nuri = "content://a"\ncolumns = ["a"]\nwhere = "a = {a}"`, "SQL"],
@@ -157,4 +160,8 @@ it("takes the examples of its page", () => {
 it("says whether the configured programs are there", () => {
   const config = Schema.decodeSync(Config)({ aci: { mcp_servers: { a: { command: "sh" }, b: { command: "/tmp" } } } })
   expect(Effect.runSync(check(config)).map(({ state }) => state)).toEqual(["works", "broken"])
+})
+
+it("says plainly what a provider's name may be", () => {
+  expect(home().command(["aci", "grant", "a b"]).stderr).toContain('"a b". Expected a name of')
 })

@@ -122,6 +122,34 @@ it("says why a provider cannot be woken", async () => {
   expect(c.status("lamp")).toMatchObject({ state: "stopped", detail: expect.stringContaining("ENOENT") })
 })
 
+it("tells a person, and no caller, what a provider wrote when it failed to start", async () => {
+  const { c, call, lamp } = await granted({}, ["main.lamp.on"], { wake: [process.execPath, "-r", "./missing.js"] })
+  await c.refresh()
+  expect(c.status("lamp").detail).toContain("Cannot find module './missing.js'")
+  lamp.declare({ wake: lamp.wake })
+  await c.grant("lamp")
+  await call({ log: "Error: personal\n" })
+  await stopped(lamp)
+  lamp.declare({ wake: ["sh", "-c", "echo no key hush >&2; exit 3"] })
+  await c.grant("lamp")
+  expect((await call()).error.message).toBe("It could not be woken: sh ended with 3")
+  expect(c.status("lamp").detail).toBe("Its start failed with: no key hush")
+})
+
+it("lets a woken provider go on logging after the controller has gone", async () => {
+  const { c: before, lamp } = await granted()
+  await before.stop()
+  const c = await controller({}, before.data_dir)
+  for (let round = 0; round < 4; round++)
+    expect(await c.invoke("main.lamp.on", { log: "x".repeat(200_000) })).toMatchObject({ code: 200 })
+  expect(lamp.starts()).toHaveLength(1)
+})
+
+it("does not repeat a call that its handler answered with 401", async () => {
+  const { call, lamp } = await granted()
+  expect([(await call({ refuse: true })).code, lamp.calls().length]).toEqual([401, 1])
+})
+
 it("never repeats a call that a provider crashed on, and stops starting it", async () => {
   const { call, lamp } = await granted()
   for (let round = 0; round < 5; round++) {

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, onTestFinished, vi } from "vitest"
-import { root, until } from "../../processes.ts"
+import { fault } from "../../../layers/aci/controller/Params.ts"
+import { root, scratch, until } from "../../processes.ts"
 import { controller, isAlive } from "./support.ts"
 
 const serving = async (args, env = {}, more = {}) => {
@@ -16,8 +18,8 @@ it("offers the tools of the official reference server, at Medium until that is l
   const c = await serving([everything, "stdio"], {}, { risks: { "main.s.echo": "Low" } })
   expect([c.find("main.s.echo").risk, c.find("main.s.get_sum").risk]).toEqual(["Low", "Medium"])
   expect(c.status("s").detail).toBeNull()
-  expect(c.fault(c.find("main.s.get_sum"), { a: 1, b: "2" })).toMatch(/^params.b/)
-  expect(c.fault(c.find("main.s.get_sum"), { a: 1, b: 2 })).toBeUndefined()
+  expect(fault(c.find("main.s.get_sum").params_schema, { a: 1, b: "2" })).toMatch(/^params.b/)
+  expect(fault(c.find("main.s.get_sum").params_schema, { a: 1, b: 2 })).toBeUndefined()
   expect((await c.invoke("main.s.get_sum", { a: 1, b: 2 })).data.content[0].text).toContain("3")
   expect(await c.invoke("main.s.echo", {})).toMatchObject({ error: { code: "handler_failed" } })
 })
@@ -60,4 +62,21 @@ it("knows the tools at once after a restart, and says when a server is missing",
   const c = await controller({ mcp_servers }, before.data_dir)
   expect(await c.invoke("main.s.env", {})).toMatchObject({ code: 200 })
   expect(c.status("gone").detail).toContain("ENOENT")
+})
+
+it("refuses an answer that is too large at once, also beside other calls", async () => {
+  const c = await serving(standIn)
+  const answers = await Promise.all([2 ** 20, 2 ** 20 - 100, 1].map((size) => c.invoke("main.s.env", { size })))
+  expect(answers.map(({ code }) => code)).toEqual([413, 200, 200])
+})
+
+it("closes a server's input before it signals it", async () => {
+  const farewell = join(scratch(), "ended")
+  await (await serving([...standIn, farewell])).stop()
+  expect(existsSync(farewell)).toBe(true)
+})
+
+it("says what a server wrote when it failed to start", async () => {
+  const c = await controller({ mcp_servers: { s: { command: "sh", args: ["-c", "echo Set a KEY >&2; exit 2"] } } })
+  await until(() => c.status("s").detail === "Its start failed with: Set a KEY")
 })

@@ -17,3 +17,10 @@ it.each([
 it("leaves a pattern of another dialect to the provider", () => {
   expect(fault(object({ a: { pattern: "(?P<name>x)" } }), { a: "x" })).toBeUndefined()
 })
+
+it("gives up on a wide schema with long parameters, and not on either alone", () => {
+  const wide = object({ a: { items: { anyOf: Array.from({ length: 2000 }, (_, n) => ({ const: 1999 - n })) } } })
+  expect(fault(wide, { a: Array(400_000).fill(0) })).toMatch(/could not be checked/)
+  expect(fault(wide, { a: [0] })).toBeUndefined()
+  expect(fault(object({ a: { type: "string" } }), { a: "x".repeat(1_000_000) })).toBeUndefined()
+})

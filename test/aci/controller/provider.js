@@ -1,6 +1,6 @@
 // A provider that can misbehave. Its folder holds its list, and what it was asked.
 import { randomUUID } from "node:crypto"
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { appendFileSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs"
 import { createServer } from "node:net"
 import { createInterface } from "node:readline"
 
@@ -27,6 +27,8 @@ createServer((socket) => {
       if (!list.some((each) => each?.id === action)) return refuse(404, "unknown_action")
       appendFileSync("calls", `${JSON.stringify(action)}\n`)
       if (params.crash) process.exit(1)
+      if (params.log) writeSync(2, params.log)
+      if (params.refuse) return refuse(401, "unauthorized")
       if (params.pose) return refuse(202, "pending")
       if (params.relay)
         return reply({ code: 503, error: { code: "unavailable", message: "", detail: { sent: false } } })
