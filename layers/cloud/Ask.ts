@@ -1,12 +1,12 @@
 /** A person's request, which the configured model works on with the capabilities as its tools. Each call passes the daemon's policy. */
 import * as Effect from "effect/Effect"
 import { HttpClient } from "effect/http/HttpClient"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Aci from "../../schema/Aci.ts"
 import { maybe } from "../../schema/Primitives.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import * as Words from "../../src/explain/Words.ts"
+import * as Json from "../aci/Json.ts"
 import * as Tools from "../aci/Tools.ts"
 import * as Dialect from "./Dialect.ts"
 import * as Exchange from "./Exchange.ts"
@@ -31,15 +31,7 @@ const ToolCall = Schema.Struct({
   function: Schema.Struct({ name: Schema.String, arguments: Schema.optional(Schema.Unknown) })
 })
 
-const decodeTurn = Schema.decodeOption(
-  Schema.fromJsonString(
-    Schema.Struct({
-      choices: Schema.NonEmptyArray(Schema.Struct({ message: Schema.Record(Schema.String, Schema.Unknown) }))
-    })
-  )
-)
-const decodeCalls = Schema.decodeUnknownOption(Schema.Array(ToolCall))
-const decodeJson = Schema.decodeOption(Schema.fromJsonString(Schema.Unknown))
+const areCalls = Schema.is(Schema.Array(ToolCall))
 
 const fail = (message: string): Effect.Effect<never, AskError> => Effect.fail(new AskError({ message }))
 
@@ -56,7 +48,8 @@ export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Ef
       function: {
         name: Tools.nameOf(offer.id),
         description: Tools.descriptionOf(offer),
-        parameters: offer.params_schema
+        // OpenAI refuses the whole request for one schema without properties.
+        parameters: { properties: {}, ...offer.params_schema }
       }
     }))
     const messages: Array<object> = [
@@ -75,7 +68,7 @@ export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Ef
           )
         )
       )
-      if (reply.status >= 200 && reply.status < 300) return reply.text
+      if (reply.status < 300) return reply.text
       const verdict = Exchange.verdictOn(reply, dialect)
       if ("dialect" in verdict) return yield* Effect.suspend(() => ((dialect = verdict.dialect), complete))
       return yield* fail(
@@ -84,23 +77,23 @@ export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Ef
     })
 
     const answer = ({ arguments: given, name }: (typeof ToolCall.Type)["function"]): Effect.Effect<Aci.Response> => {
-      const params = typeof given === "string" ? decodeJson(given.trim() || "{}") : Option.some(given)
+      const params = typeof given === "string" ? Json.parse(given.trim() || "{}") : (given ?? {})
       const offer = offers.find(({ id }) => id === Tools.idOf(name))
       if (offer === undefined) return Effect.succeed(Aci.error("unknown_action", "There is no such tool."))
-      return Option.isSome(params)
-        ? call(offer.id, params.value)
+      return params !== undefined && Json.isShallow(params)
+        ? call(offer.id, params)
         : Effect.succeed(Aci.error("bad_params", "The arguments are not JSON."))
     }
 
     for (let [turn, made] = [0, 0]; turn < limits.turns; turn++) {
-      const text = yield* complete
-      const content = Option.match(Reply.completionOf(text), { onNone: () => Reply.nonsense, onSome: Reply.contentOf })
+      const completion = Reply.completionOf(yield* complete)
+      const content = Reply.contentOf(completion)
       if (typeof content !== "string")
         return yield* fail(`The model was asked, but ${Words.backendFailures[content.failure]}.`)
       // Sent back whole, because some servers want their own fields again, such as the reasoning.
-      const { message } = Option.getOrThrow(decodeTurn(text)).choices[0]
-      const calls = Option.getOrUndefined(decodeCalls(message.tool_calls ?? []))
-      if (calls === undefined)
+      const { message = {} } = completion?.choices[0] ?? {}
+      const calls = message.tool_calls ?? []
+      if (!areCalls(calls))
         return yield* fail("The model asked for tools in a form that cannot be read, so none was called.")
       if (calls.length === 0) return Reply.withoutReasoning(content).trim()
       if ((made += calls.length) > limits.calls) break

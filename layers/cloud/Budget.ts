@@ -11,6 +11,12 @@ export interface Spending {
   tokens: number
 }
 
+/** A server's `Retry-After`. */
+export interface Quiet {
+  readonly server: string
+  readonly until_ms: number
+}
+
 type Limits = Pick<Settings["cloud_llm"], "requests_per_hour" | "tokens_per_hour">
 
 /** Where spending outlives the process. By default it does not. */
@@ -19,6 +25,8 @@ export const SpendingBook = Context.Reference<{
   /** Others may share the book. If they have left no room, it returns what it holds instead. */
   readonly add: (spending: Spending, limits: Limits) => Effect.Effect<ReadonlyArray<Spending> | void, unknown>
   readonly correct: (spending: Spending) => Effect.Effect<unknown, unknown>
+  readonly quiet?: Quiet | undefined
+  readonly keepQuiet?: (quiet: Quiet) => Effect.Effect<unknown, unknown>
 }>("dipecs/SpendingBook", { defaultValue: () => ({ recent: [], add: () => Effect.void, correct: () => Effect.void }) })
 
 export const usageOf = (spendings: ReadonlyArray<Spending>, nowMs: number): { requests: number; tokens: number } => {

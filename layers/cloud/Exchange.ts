@@ -12,10 +12,16 @@ import * as Dialect from "./Dialect.ts"
 
 const maxReplyBytes = 512 * 1024
 
-export const urlOf = (endpoint: string): URL => {
+const urlOf = (endpoint: string): URL => {
   const url = new URL(endpoint)
   url.pathname = `${url.pathname.replace(/(?:\/chat\/completions)?\/*$/, "")}/chat/completions`
   return url
+}
+
+/** Without a port only if that is 443. */
+export const serverOf = ({ endpoint }: Settings["cloud_llm"]): string => {
+  const url = URL.parse(endpoint)
+  return url?.protocol === "http:" && !url.port ? `${url.host}:80` : (url?.host ?? "")
 }
 
 interface Verdict {
@@ -35,13 +41,16 @@ const verdicts: ReadonlyArray<readonly [applies: (refusal: Refusal) => boolean, 
     { reason: "unauthorized", waitMs: Infinity, advice: "refused the key. Fix cloud_llm.api_key, and reload or restart" }],
   [({ status }) => status === 403,
     { reason: "unauthorized", waitMs: hourMs, advice: "denied access. Check cloud_llm.api_key; it is tried again in an hour" }],
-  [({ retryAfter, status, text }) => status === 402 || (status < 500 && !retryAfter && /insufficient_quota|Arrearage/.test(text)),
+  // Qwen has the same code for its limit of tokens a minute, and tells that apart only by a link.
+  [({ retryAfter, status, text }) => status === 402 || (status < 500 && !retryAfter && /insufficient_quota|Arrearage/.test(text) && !text.includes("#token-limit")),
     { reason: "out_of_credit", waitMs: hourMs, advice: "says that the account is out of credit. It is tried again in an hour" }],
   [({ status }) => status === 429, { reason: "rate_limited", waitMs: 2000 }],
+  [({ text }) => /does not support tools|--enable-auto-tool-choice|requires --jinja/.test(text),
+    { reason: "rejected", advice: "takes no tools. Choose a model that does; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice" }],
   [({ status }) => status >= 500 || status === 408, { reason: "unavailable" }],
   [({ status }) => status < 400,
     { reason: "rejected", advice: "redirects, which is not followed. Set cloud_llm.endpoint to the final address" }],
-  [({ text }) => /context (?:length|size|window)/i.test(text),
+  [({ text }) => /context (?:length|size|window)|range of max_tokens/i.test(text),
     { reason: "rejected", advice: "has too little context for a request and its answer. Lower cloud_llm.max_output_tokens" }]
 ]
 

@@ -9,7 +9,6 @@ import * as Effect from "effect/Effect"
 import * as Headers from "effect/http/Headers"
 import * as HttpClient from "effect/http/HttpClient"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import { appOf } from "../../schema/SanitizedEvent.ts"
 import type * as Protocol from "../../schema/Settings.ts"
@@ -19,7 +18,7 @@ import { Pause } from "../../src/Pause.ts"
 import { Settings } from "../../src/Settings.ts"
 import { Budget, hourMs, SpendingBook } from "./Budget.ts"
 import * as Dialect from "./Dialect.ts"
-import { fail, post, type Refusal, urlOf, verdictOn } from "./Exchange.ts"
+import { fail, post, type Refusal, serverOf, verdictOn } from "./Exchange.ts"
 import * as Prompt from "./Prompt.ts"
 import * as Reply from "./Reply.ts"
 
@@ -33,7 +32,7 @@ export interface Client extends Required<CloudLlm["Service"]> {
   readonly problem: () => string | null
 }
 
-/** `inForce` is asked each time. With new settings, what was learned of the server is dropped, except how long it asked us to wait. */
+/** `inForce` is asked each time. With new settings, what was learned of the server is dropped, except how long that same server asked us to wait. */
 export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, never, HttpClient.HttpClient> =
   Effect.fnUntraced(function* (inForce) {
     const current = (): CloudSettings => inForce().cloud_llm
@@ -53,14 +52,19 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       refusedUntilMs: 0
     })
     let known = fresh(current())
-    let quietUntilMs = 0
+    let { quiet } = book
+    /** A longer wait than could be asked for means that the clock was set back. */
+    const quietMs = (nowMs: number): number => {
+      const leftMs = quiet?.server === serverOf(current()) ? quiet.until_ms - nowMs : 0
+      return leftMs > maxWaitMs ? 0 : leftMs
+    }
     const server = (): typeof known => (known.settings === current() ? known : (known = fresh(current())))
 
     const availability = (tokens: number = current().max_output_tokens + 1000): Availability => {
       const [{ refusedUntilMs, settings }, nowMs] = [server(), clock.currentTimeMillisUnsafe()]
       if (settings.endpoint === "") return "not_configured"
       if (nowMs < refusedUntilMs) return "refused"
-      if (nowMs < quietUntilMs) return "backing_off"
+      if (quietMs(nowMs) > 0) return "backing_off"
       return budget.allows(tokens, settings, nowMs) ? "ready" : "budget_spent"
     }
 
@@ -76,7 +80,10 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       if (advice === undefined) {
         const asked = Result.getOrUndefined(Headers.parseRetryAfter(retryAfter ?? ""))
         const wait = asked ? Math.min(Duration.toMillis(Headers.retryAfterDelay(asked, nowMs)), maxWaitMs) : waitMs
-        quietUntilMs = Math.max(quietUntilMs, nowMs + wait)
+        if (wait > Math.max(quietMs(nowMs), 0)) {
+          quiet = { server: serverOf(own.settings), until_ms: nowMs + wait }
+          yield* Effect.ignore(book.keepQuiet?.(quiet) ?? Effect.void)
+        }
         return yield* fail(reason, wait)
       }
       const [problem, before] = [`The cloud model's server ${advice} (HTTP ${status}).`, own.problem]
@@ -98,8 +105,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       const estimate = Math.ceil(request.length / bytesPerToken) + settings.max_output_tokens
       // Another window may have met a refusal, or spent the budget, while this one waited to retry.
       const state = availability(estimate)
-      if (state === "backing_off")
-        return yield* fail("rate_limited", quietUntilMs - clock.currentTimeMillisUnsafe() + 1)
+      if (state === "backing_off") return yield* fail("rate_limited", quietMs(clock.currentTimeMillisUnsafe()) + 1)
       if (state !== "ready") return yield* fail(state === "budget_spent" ? state : "unauthorized")
       const spending = budget.book(estimate, clock.currentTimeMillisUnsafe())
       const spent = yield* Effect.catch(book.add(spending, settings), () => fail("budget_spent"))
@@ -110,7 +116,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
 
       const call = {
         model: settings.model,
-        server: urlOf(settings.endpoint).host,
+        server: serverOf(settings),
         sent_ms: clock.currentTimeMillisUnsafe(),
         request
       }
@@ -119,16 +125,14 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
         Effect.ignore(Effect.suspend(() => book.correct(Object.assign(spending, { tokens }))))
       const reply = yield* Effect.tapError(post(client, settings, request), () => correct(0))
       const { status, text } = reply
-      const completion = status >= 200 && status < 300 ? Option.getOrNull(Reply.completionOf(text)) : undefined
-      const [input_tokens, output_tokens] = [
-        completion?.usage?.prompt_tokens ?? undefined,
-        completion?.usage?.completion_tokens ?? undefined
-      ]
-      note({ ...call, status, input_tokens, output_tokens })
-      yield* correct(completion === undefined ? 0 : (input_tokens ?? 0) + (output_tokens ?? 0) || estimate)
-      if (completion === undefined) return yield* refused(own, context, reply)
+      const isRefused = status >= 300
+      const completion = isRefused ? undefined : Reply.completionOf(text)
+      const usage = Reply.usageOf(completion)
+      note({ ...call, status, ...usage })
+      yield* correct(isRefused ? 0 : (usage.input_tokens ?? 0) + (usage.output_tokens ?? 0) || estimate)
+      if (isRefused) return yield* refused(own, context, reply)
       Object.assign(own, { dialect, problem: null })
-      const answer = completion === null ? "nonsense" : Reply.answerOf(completion, context, inForce())
+      const answer = Reply.answerOf(completion, context, inForce())
       return typeof answer === "string" ? yield* fail(answer) : answer
     })
 

@@ -6,7 +6,7 @@ import type { Settings } from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import { type Dialect, fields } from "./Dialect.ts"
 
-export const maxRequestBytes = 16_000
+const maxRequestBytes = 16_000
 
 export const ModelReason = Schema.Literals(["file_shared", "invitation", "mentioned", "apps_work_together", "other"])
 
@@ -77,13 +77,13 @@ export const body = (context: StructuredContext, settings: Settings["cloud_llm"]
   const { events, utc_offset_min, window_start_ms } = context
   const opened = Object.entries(settings.capabilities).map(([id, { when }]) => ({ target: `cap:${id}`, when }))
   const ranked = events.toReversed().sort((a, b) => worth(b) - worth(a))
-  for (let count = Math.min(events.length, 128); ; count = Math.floor(count * 0.75)) {
+  for (let count = 128; ; count = Math.floor(count * 0.75)) {
     const chosen = new Set(ranked.slice(0, count))
     const window = {
       local_hour: new Date(window_start_ms + utc_offset_min * 60_000).getUTCHours(),
       events: events.filter((event) => chosen.has(event)).map((event) => shown(event, window_start_ms)),
-      events_left_out: events.length - count,
-      capabilities: opened.length > 0 ? opened : undefined
+      events_left_out: events.length - chosen.size,
+      capabilities: opened.length > 0 ? opened.slice(0, count) : undefined
     }
     const text = JSON.stringify({
       response_format: formats[dialect.format],

@@ -23,6 +23,11 @@ export const book: Effect.Effect<(typeof SpendingBook)["Service"], StoreError, S
             WHERE spent.requests < ${requests_per_hour} AND spent.tokens + ${tokens} <= ${tokens_per_hour} RETURNING id`
         ])
         .pipe(Effect.flatMap((results) => (results.at(-1)?.length ? Effect.void : since(at_ms)))),
-    correct: ({ id, tokens }) => sql`UPDATE spendings SET tokens = ${tokens} WHERE id = ${id}`
+    correct: ({ id, tokens }) => sql`UPDATE spendings SET tokens = ${tokens} WHERE id = ${id}`,
+    quiet: (yield* plainly(sql<{ value: string }>`SELECT value FROM shared_keys WHERE name = 'quiet'`)).map(
+      ({ value }) => JSON.parse(value)
+    )[0],
+    keepQuiet: (quiet) =>
+      sql`INSERT INTO shared_keys VALUES ('quiet', ${JSON.stringify(quiet)}) ON CONFLICT (name) DO UPDATE SET value = excluded.value`
   }
 })

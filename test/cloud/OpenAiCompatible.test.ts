@@ -62,6 +62,25 @@ it("keeps a request under 16 KB, with the labelled notification in it", async ()
   expect(requests[0].text).toContain("FileMention")
 })
 
+it("keeps to 16 KB with the longest settings too", async () => {
+  const opened = Array.from({ length: 16 }, (_, index) => [`main.a${index}`, { when: "灯".repeat(300) }])
+  const { requests } = await ask(completion(good), windows(1), { capabilities: Object.fromEntries(opened) })
+  expect(Buffer.byteLength(requests[0].text)).toBeLessThanOrEqual(16_000)
+  expect(requests[0].text).toContain("FileMention")
+})
+
+it("drops an invalid intent, and keeps the others", async () => {
+  const [intent] = JSON.parse(good).intents
+  const intents = [null, { ...intent, confidence: 90 }, { ...intent, intent_type: "Dance" }, intent]
+  expect(fates((await ask(completion(JSON.stringify({ intents })))).trace)).toEqual(["Completed"])
+})
+
+it("takes Qwen's limit of tokens a minute for a rate, and not for a lack of credit", async () => {
+  const body = '{"error":{"code":"insufficient_quota","message":"See https://example.org/error-code#token-limit"}}'
+  const { told } = await ask((...call) => (call[2] === 1 ? status(429, body) : completion(good))(...call))
+  expect(told).toEqual(["rate_limited,answered"])
+})
+
 it("sends no window with a code or a private app, then or later", async () => {
   const rows = [
     Rows.notification(T - 2 * minute, "bank", `${complex}. Your verification code is 480913`),
@@ -80,6 +99,13 @@ it.each([
   ["before prose with a brace", completion(`${good} Use {this} well }`), "answered"],
   ["that is a draft in unclosed reasoning", completion(`<think>${good}`), "nonsense"],
   ["in parts", completion([{ type: "text", text: good }]), "answered"],
+  ["with no intent", completion('{"intents": []}'), "answered"],
+  ["with no valid intent", completion('{"intents": [{}]}'), "nonsense"],
+  [
+    "with odd usage",
+    status(200, JSON.stringify({ choices: [{ message: { content: good } }], usage: { prompt_tokens: -1 } })),
+    "answered"
+  ],
   ["that is empty", completion(""), "nonsense"],
   ["that is a page", status(200, "<html>"), "nonsense"],
   ["that is cut off", completion(good.slice(0, 40), { finish_reason: "length" }), "truncated"],

@@ -146,3 +146,22 @@ it("does not retry once it is paused", async () => {
   await daemon.call("/v1/pause", { method: "POST" })
   expect([story(await deciding), model.requests.length]).toEqual(["rate_limited,withdrawn,LocalEvaluator", 1])
 })
+
+it("obeys Retry-After across a restart, for that server alone", async () => {
+  const [user, busy, other] = [
+    home(),
+    await serve(status(429, "", { "retry-after": "600" })),
+    await serve(completion(good))
+  ]
+  const reasons = []
+  for (const [device, model] of Object.entries({ first: busy, again: busy, moved: other })) {
+    const daemon = await user.start(["http"], cloudAt(model, quick))
+    await upload(daemon, device, Rows.notification(Date.now(), "chat", complex))
+    const final = await until(async () =>
+      (await daemon.call(`/v1/traces?device=${device}`)).body.records.find(({ events }) => events)
+    )
+    reasons.push(final.route_reason)
+    await daemon.stop()
+  }
+  expect([reasons, busy.requests.length]).toEqual([["complex_label", "cloud_backing_off", "complex_label"], 1])
+})
