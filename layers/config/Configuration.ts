@@ -6,10 +6,12 @@ import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
+import * as Stream from "effect/Stream"
 import { dirname, join, resolve } from "node:path"
 import type { Program } from "../../schema/AciConfig.ts"
 import { Config } from "../../schema/Config.ts"
 import { cautiously, SettingsError } from "../../src/Settings.ts"
+import * as Json from "../aci/Json.ts"
 import * as Keys from "./Keys.ts"
 import { configFolder, dataFolder, located } from "./Places.ts"
 
@@ -54,30 +56,21 @@ const withoutValue = (message: string): string =>
 const read = Effect.fnUntraced(function* (path: string) {
   const fs = yield* FileSystem.FileSystem
   const cannot = (why: string): SettingsError => new SettingsError({ message: `Cannot read ${path}: ${why}` })
-  const bytes = yield* fs.stat(path).pipe(
-    Effect.flatMap(({ size }) => (Number(size) > maxFileBytes ? Effect.succeed(null) : fs.readFile(path))),
+  // Not by its size, which a pipe does not have.
+  const bytes = yield* fs.stream(path, { bytesToRead: maxFileBytes + 1 }).pipe(
+    Stream.mkUint8Array,
     Effect.mapError(({ reason }) =>
       cannot(reason._tag === "NotFound" ? "there is no such file" : String(reason.cause ?? reason._tag))
     )
   )
-  if (bytes === null) return yield* cannot("it is larger than 1 MiB")
+  if (bytes.length > maxFileBytes) return yield* cannot("it is larger than 1 MiB")
   const text = new TextDecoder().decode(bytes)
   if (text.includes("\0")) return yield* cannot("it is not UTF-8 text")
-  return yield* Effect.mapError(Effect.fromResult(Toml.parse(text)), ({ message }) =>
+  const tree = yield* Effect.mapError(Effect.fromResult(Toml.parse(text)), ({ message }) =>
     cannot(`it is not TOML: ${withoutValue(message)}`)
   )
+  return Json.isShallow(tree) ? tree : yield* cannot(`it is nested more than ${Json.maxDepth} levels deep`)
 })
-
-const booleans: Readonly<Record<string, boolean>> = {
-  true: true,
-  yes: true,
-  on: true,
-  1: true,
-  false: false,
-  no: false,
-  off: false,
-  0: false
-}
 
 /** Reads text as its key's type: lists have commas, and words any letter case. What does not fit is left for the schema to refuse. */
 const typed = (key: Keys.Key, value: unknown, like: unknown = key.fallback): unknown => {
@@ -87,7 +80,8 @@ const typed = (key: Keys.Key, value: unknown, like: unknown = key.fallback): unk
   if (Array.isArray(like))
     return value.split(",").flatMap((item) => (item.trim() === "" ? [] : [typed(key, item.trim(), "")]))
   if (typeof like === "number") return word !== "" && Number.isFinite(Number(word)) ? Number(word) : value
-  if (typeof like === "boolean") return booleans[word] ?? value
+  if (typeof like === "boolean")
+    return /^(?:true|yes|on|1)$/.test(word) || (!/^(?:false|no|off|0)$/.test(word) && value)
   return key.choices.find((choice) => String(choice).toLowerCase() === word) ?? value
 }
 
@@ -160,7 +154,7 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
     const config = yield* decoders[tolerance](tree)
     for (const { name } of Keys.all) {
       const given = Keys.valueAt(tree, name) ?? Keys.valueAt(Keys.defaults, name)
-      if (Keys.sectionOf(name) === "policy" && String(given) !== String(Keys.valueAt(config, name)))
+      if (Keys.sectionOf(name) === "policy" && JSON.stringify(given) !== JSON.stringify(Keys.valueAt(config, name)))
         origins.set(name, "the cautious policy")
     }
     const folderOf = (name: string): string => (origins.get(name) === path ? dirname(path) : ".")

@@ -1,6 +1,5 @@
 /** Exports spans, metrics and logs over OTLP/HTTP, as the standard `OTEL_*` variables say. */
 import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
-import * as Cause from "effect/Cause"
 import * as ConfigProvider from "effect/ConfigProvider"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -18,33 +17,33 @@ import { SettingsError } from "../../src/Settings.ts"
 import { Exported } from "../../src/telemetry/Metrics.ts"
 import { Tracing } from "../../src/telemetry/Spans.ts"
 import * as Finding from "../Finding.ts"
+import * as Variables from "./Variables.ts"
 
 const signals = { TRACES: OtlpTracer, METRICS: OtlpMetrics, LOGS: OtlpLogger }
-
-const serializations: Readonly<Record<string, Layer.Layer<OtlpSerialization.OtlpSerialization>>> = {
-  "http/protobuf": OtlpSerialization.layerProtobuf,
-  "http/json": OtlpSerialization.layerJson
-}
 
 /** With no sampler named, a person's every firing is traced, and a backlog or a crowd costs little. */
 const firingsPerSec = 20
 const flushMs = 600
 const checkMs = 3000
-const exportTimeoutMs = 10_000
+
+const defaultEndpoint = "http://localhost:4318"
+
+const invalid = (why: string): Effect.Effect<never, SettingsError> =>
+  Effect.fail(new SettingsError({ message: `Invalid OTEL_* variable: ${why}` }))
 
 /** Hears of each export. */
 type Listener = (url: string, isReached: boolean, why: string) => void
 
-/** The exporters retry and drop for themselves. This bounds each request, and says once for each signal that the collector is gone. */
+/** The exporters retry and drop for themselves. This bounds each request, and says once that the collector is gone. */
 const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.HttpClient> =>
   Effect.gen(function* () {
     const logging = yield* Effect.context<never>()
-    const failing = new Set<string>()
+    let wasReached = true
     const tell = (url: string, isReached: boolean, why: string): Effect.Effect<void> =>
       Effect.suspend(() => {
         hear?.(url, isReached, why)
-        if (isReached !== failing.has(url)) return Effect.void
-        if (!failing.delete(url)) failing.add(url)
+        if (isReached === wasReached) return Effect.void
+        wasReached = isReached
         const path = new URL(url).pathname
         return isReached
           ? Effect.logInfo(`Telemetry for ${path} is exported again`)
@@ -67,33 +66,38 @@ const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.Http
 
 /** Only firings are traced: the tracer is not made the program's, whose every query and request would be a span. */
 export const layer = (
-  env: Readonly<Record<string, string>>,
+  given: Variables.Variables,
   version: string,
   hear?: Listener
 ): Layer.Layer<never, SettingsError> =>
   Effect.gen(function* () {
-    const http = yield* Layer.build(client(Number(env.OTEL_EXPORTER_OTLP_TIMEOUT) || exportTimeoutMs, hear))
+    const env = yield* Variables.sound(given, version)
     const exporters = yield* Effect.forEach(Object.entries(signals), ([signal, exporter]) => {
       const own = (name: string): string => `OTEL_EXPORTER_OTLP_${signal}_${name}`
-      const protocol = env[own("PROTOCOL")] ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? "http/protobuf"
-      const serialization = serializations[protocol]
-      if (serialization === undefined)
-        return Effect.die(`the protocol ${protocol} is not supported; use http/protobuf or http/json`)
-      // Effect's exporters lack the specification's defaults, and take the timeout as the time to flush in.
+      const option = (name: string): string | undefined => env[own(name)] ?? env[`OTEL_EXPORTER_OTLP_${name}`]
+      const named = env[`OTEL_${signal}_EXPORTER`]
+      const endpoint = option("ENDPOINT") ?? (named && defaultEndpoint)
+      if (!endpoint || !(named ?? "otlp").includes("otlp")) return Effect.succeed(Layer.empty)
+      if (option("PROTOCOL") === "grpc")
+        return invalid("the protocol grpc is not supported; use http/protobuf or http/json")
+      if (!/^https?:$/.test(URL.parse(endpoint)?.protocol ?? ""))
+        return invalid(`the endpoint must be a URL such as ${defaultEndpoint}`)
+      // Effect's exporters take the timeout as the time to flush in.
       const variables = {
         [`OTEL_${signal}_EXPORTER`]: "otlp",
-        ...(env[`OTEL_${signal}_EXPORTER`] && { OTEL_EXPORTER_OTLP_ENDPOINT: "http://localhost:4318" }),
-        ...(!env.OTEL_RESOURCE_ATTRIBUTES?.includes("service.name=") && { OTEL_SERVICE_NAME: "dipecs" }),
-        OTEL_SERVICE_VERSION: version,
-        OTEL_BSP_MAX_QUEUE_SIZE: "8192",
+        OTEL_EXPORTER_OTLP_ENDPOINT: defaultEndpoint,
         ...env,
         [own("TIMEOUT")]: `${hear ? checkMs : flushMs}`
       }
-      const config = ConfigProvider.layer(ConfigProvider.fromEnv({ env: variables }))
-      return Effect.succeed(Layer.provide(exporter.layerFromConfig(), [serialization, config]))
+      return Effect.succeed(
+        Layer.provide(exporter.layerFromConfig(), [
+          option("PROTOCOL") === "http/json" ? OtlpSerialization.layerJson : OtlpSerialization.layerProtobuf,
+          ConfigProvider.layer(ConfigProvider.fromEnv({ env: variables })),
+          client(Number(option("TIMEOUT")) || Infinity, hear)
+        ])
+      )
     })
     const built = yield* Layer.build(Layer.mergeAll(Layer.empty, ...exporters)).pipe(
-      Effect.provideContext(http),
       Effect.provideService(References.MinimumLogLevel, "None")
     )
     const tracer = Context.getOrUndefined(built, Tracer.Tracer)
@@ -102,19 +106,10 @@ export const layer = (
         ? { tracer, firingsPerSec: env.OTEL_TRACES_SAMPLER ? Infinity : firingsPerSec }
         : null
     return Context.pick(Logger.CurrentLoggers)(built).pipe(Context.add(Tracing, tracing), Context.add(Exported, true))
-  }).pipe(
-    Effect.catchDefect((defect) =>
-      Effect.fail(
-        new SettingsError({
-          message: `Invalid OTEL_* variable: ${(Cause.prettyErrors(Cause.die(defect))[0]?.message ?? "").replace(/\s+/g, " ")}`
-        })
-      )
-    ),
-    Layer.effectContext
-  )
+  }).pipe(Layer.effectContext)
 
 /** Exports one span and one line of log, and says how the collector took them. */
-export const check = (env: Readonly<Record<string, string>>, version: string): Effect.Effect<Finding.Finding> => {
+export const check = (env: Variables.Variables, version: string): Effect.Effect<Finding.Finding> => {
   const answers = new Map<string, string | null>()
   const remedy = "Check OTEL_EXPORTER_OTLP_ENDPOINT: it must be a collector's OTLP/HTTP port, usually 4318."
   return Effect.gen(function* () {

@@ -45,7 +45,7 @@ const micros = (us: number): bigint => BigInt(us) * 1000n
 const keyOf = ({ position, window_id }: Key): string => `${window_id}.${position}`
 
 const ofAttempt = ({ backend, call, outcome }: Attempt): Attributes => {
-  const [, address, port] = /^(.*?)(?::(\d+))?$/.exec(call?.server ?? "") ?? []
+  const [, address, port = 443] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(call?.server ?? "") ?? []
   return {
     "dipecs.backend": backend,
     "dipecs.attempt.outcome": outcome,
@@ -58,7 +58,7 @@ const ofAttempt = ({ backend, call, outcome }: Attempt): Attributes => {
       "gen_ai.usage.output_tokens": call.output_tokens,
       "http.response.status_code": call.status,
       "server.address": address,
-      "server.port": port && Number(port)
+      "server.port": Number(port)
     })
   }
 }

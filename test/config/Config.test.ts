@@ -57,6 +57,7 @@ it.each([
   ["[file_sets.maps]\napps = []", {}, /Invalid setting file_sets.maps.paths/],
   ["window_secs = = 1", {}, /not TOML: .*line 1/],
   ["[cloud_llm]\napi_key = sk-hush", {}, /^(?!.*hush).*text needs quotes.*line 2/],
+  [`${"a.".repeat(64)}a = 1`, {}, /more than 64 levels/],
   ['sources = ["htp"]', {}, /"htp" is no source/],
   ["", { DIPECS_WINDOW_SECS: "0" }, /Invalid setting window_secs from DIPECS_WINDOW_SECS: .*0\.1/],
   ["", { DIPECS_API_TOKEN: "two words" }, /^(?!.*two words).*api_token/],
@@ -73,6 +74,16 @@ it("runs cautiously, and says so, with a misspelt policy", async () => {
   expect(daemon.log).toMatch(
     /ERROR Unknown setting policy.blocked_action .*Until the policy is fixed[^]*keep alive, up to Low risk/
   )
+})
+
+it("is cautious with a table in place of a policy's value", () => {
+  expect(shown(withFile("policy.allow_cloud = {}"))["policy.allow_cloud"].value).toBe(false)
+})
+
+it("reads a file of 1 MiB, and no more of any", () => {
+  const check = (bytes) => withFile("#".repeat(bytes)).command(["config", "check"]).stderr
+  expect([check(2 ** 20), check(2 ** 20 + 1)]).toEqual(["", expect.stringContaining("larger than 1 MiB")])
+  expect(home().command(["config", "--config", "/dev/zero"]).stderr).toContain("larger than 1 MiB")
 })
 
 it("documents every setting as the schema has it", () => {

@@ -134,12 +134,34 @@ it("obeys the sampler, and names a variable that it cannot use", async () => {
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url }
   expect((await exercise({ ...env, OTEL_TRACES_SAMPLER: "always_off" })).final.trace_id).toBeUndefined()
   expect(collector.requests.map(({ path }) => path)).not.toContain("/v1/traces")
-  for (const [name, cause] of [
-    ["OTEL_EXPORTER_OTLP_PROTOCOL", /grpc is not supported/],
-    ["OTEL_TRACES_SAMPLER", /OTEL_TRACES_SAMPLER/]
+  for (const [name, value, cause] of [
+    ["OTEL_EXPORTER_OTLP_PROTOCOL", "grpc", /grpc is not supported/],
+    ["OTEL_EXPORTER_OTLP_ENDPOINT", "localhost:4318", /must be a URL/]
   ])
-    expect(home().command(["run", "--source", "http"], { env: { ...env, [name]: "grpc" } })).toMatchObject({
+    expect(home().command(["run", "--source", "http"], { env: { ...env, [name]: value } })).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(cause)
     })
+})
+
+it("reads variables as the specification does, and goes on without one that is invalid", async () => {
+  const collector = await serve(status(200))
+  const { daemon } = await exercise({
+    OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+    OTEL_EXPORTER_OTLP_PROTOCOL: "HTTP/JSON",
+    OTEL_EXPORTER_OTLP_HEADERS: "a=b, Authorization = Basic%20aGk=",
+    OTEL_RESOURCE_ATTRIBUTES: "peer.service.name=other,service.version=7",
+    OTEL_SDK_DISABLED: "1",
+    OTEL_TRACES_SAMPLER: "xray",
+    OTEL_METRIC_EXPORT_INTERVAL: "0"
+  })
+  expect(daemon.log.match(/OTEL_\w+(?= is ignored)/g)).toHaveLength(3)
+  const { headers, text: body } = collector.requests.find(({ path }) => path === "/v1/traces")
+  expect(headers.authorization).toBe("Basic aGk=")
+  expect(JSON.parse(body).resourceSpans[0].resource.attributes).toEqual(
+    expect.arrayContaining([
+      { key: "service.name", value: { stringValue: "dipecs" } },
+      { key: "service.version", value: { stringValue: "7" } }
+    ])
+  )
 })
