@@ -34,7 +34,7 @@ const tableFlags = {
   ),
   year: optional(
     Flag.withSchema(Flag.Int("year"), Schema.Int.check(Schema.isBetween({ minimum: 1970, maximum: 9998 }))),
-    "logcat: the year of the first line, if the dates have none (default: 2024)"
+    "logcat: the year of the first line, if the dates have none (default: the latest that fits)"
   )
 }
 

@@ -34,6 +34,19 @@ export const envelope = (
   raw_event
 })
 
+export const foreground = (timestamp_ms: number, package_name: string): WireEvent => ({
+  AppTransition: { timestamp_ms, package_name, transition: "Foreground" }
+})
+
+export const screen = (timestamp_ms: number, state: string): WireEvent => ({ ScreenState: { timestamp_ms, state } })
+
+export const handled = (timestamp_ms: number, package_name: string, action: string): WireEvent => ({
+  NotificationInteraction: { timestamp_ms, package_name, action }
+})
+
+/** The parts of a `SystemState` that no source of ours can see. */
+export const unseen = { location_type: "Unknown", headphone_connected: false, bluetooth_connected: false }
+
 const isDeviceId = Schema.is(ClaimedDeviceId)
 
 /** For a user or host of a recording. It has no slug, because a name or an address is personal. */

@@ -77,8 +77,8 @@ const watch = Effect.fnUntraced(function* (server: Server.Server) {
 const look = Effect.fnUntraced(function* (server: Server.Server) {
   const buckets = (yield* Server.buckets(server)).filter(isWindows)
   const spans = (yield* Effect.forEach(buckets, (bucket) => Server.spans(server, bucket, "limit=10"))).flat()
-  const newestMs = Math.max(...spans.map(({ endMs }) => endMs))
-  const namedMs = Math.max(...spans.map(({ endMs, value }) => (value ? endMs : -Infinity)))
+  const newestMs = spans.reduce((ms, { endMs }) => Math.max(ms, endMs), 0)
+  const namedMs = spans.reduce((ms, { endMs, value }) => (value ? Math.max(ms, endMs) : ms), 0)
   const name = `ActivityWatch at ${server.url}`
   if (namedMs > (yield* Clock.currentTimeMillis) - 10 * recentMs) return Finding.works("focus", `from ${name}`)
   const { WAYLAND_DISPLAY, XDG_SESSION_TYPE } = process.env

@@ -5,12 +5,15 @@ import * as Stream from "effect/Stream"
 import { localDevice } from "../../../schema/Primitives.ts"
 import { append } from "../../../src/live/Round.ts"
 import { idOf } from "../../AppNames.ts"
-import { deviceOf, envelope } from "../Envelope.ts"
+import { deviceOf, envelope, screen } from "../Envelope.ts"
 import { type Format, FormatError, type Options } from "../formats/Format.ts"
 import * as Whole from "../formats/Whole.ts"
 import * as Timeline from "./Timeline.ts"
 
 const maxMebibytes = 400
+
+/** What a byte of an export without its titles takes of the heap, as text, as JSON and as events. */
+const swelling = 3
 
 const refuse = (message: string): FormatError => new FormatError({ message })
 
@@ -19,7 +22,7 @@ const tooLarge = refuse(
 )
 
 /** Ingress rejects it, so that it is counted as in any recording. */
-const faulty = envelope({ ScreenState: { timestamp_ms: NaN, state: "Interactive" } })
+const faulty = envelope(screen(NaN, "Interactive"))
 
 const titles = /("(?:title|url)":) ?"[^"\\]*(?:\\.[^"\\]*)*"/g
 
@@ -36,13 +39,11 @@ const bucketsOf = (json: unknown): Array<readonly [id: string, bucket: unknown]>
   if (Predicate.hasProperty(json, "events")) return [["", json]]
   if (Array.isArray(json) && !json.some(Predicate.hasProperty("events")))
     return [["", { type: typeOf(json), events: json }]]
-  return Object.entries((Predicate.hasProperty(json, "buckets") ? json.buckets : json) ?? {})
+  const buckets = Predicate.hasProperty(json, "buckets") ? json.buckets : json
+  return Predicate.isObjectOrArray(buckets) ? Object.entries(buckets) : []
 }
 
-const rowsOf = (
-  json: unknown,
-  { appId = idOf, onNote, onUser }: Options
-): Effect.Effect<Array<object>, FormatError> => {
+const rowsOf = (json: unknown, { appId = idOf, onNote, onUser }: Options): Stream.Stream<object, FormatError> => {
   const hosts = new Map<string, Array<Timeline.Span>>()
   let faults = 0
   for (const [key, bucket] of bucketsOf(json)) {
@@ -54,32 +55,39 @@ const rowsOf = (
     faults += bucket.events.length - spans.length
     append(hosts, (host !== "unknown" && host) || (Timeline.originOf(id) ?? localDevice), spans)
   }
-  const rows = [...hosts].flatMap(([host, spans]) => {
+  const changes = [...hosts].flatMap(([host, spans]) => {
     const device = deviceOf(host)
     onUser?.(device, host)
     return Timeline.kinds
       .flatMap((kind) => Timeline.changes(Timeline.told(spans, kind)))
       .sort(Timeline.byTime)
-      .map((span) => envelope(Timeline.eventOf(span, appId), { device }))
+      .map((span) => ({ span, device }))
   })
-  if (rows.length === 0)
-    return Effect.fail(
+  if (changes.length === 0)
+    return Stream.fail(
       refuse("it has no window or afk event that says anything. Export all of ActivityWatch's buckets.")
     )
   onNote?.(`Hosts: ${[...hosts.keys()].map(deviceOf).join(", ")}`)
-  return Effect.succeed(rows.concat(Array.from({ length: faults }, () => faulty)))
+  return Stream.fromIteratorSucceed(changes.values(), 512).pipe(
+    Stream.map(({ device, span }) => envelope(Timeline.eventOf(span, appId), { device })),
+    Stream.concat(Stream.fromIteratorSucceed(new Array(faults).fill(faulty).values(), 512))
+  )
 }
 
 export const read: Format = (bytes, options) =>
-  Whole.read(bytes, maxMebibytes * 2 ** 20, tooLarge, withoutTitles).pipe(
-    Effect.flatMap((whole) =>
-      Effect.try({
+  Stream.unwrap(
+    Effect.gen(function* () {
+      let size = 0
+      const whole = yield* Whole.read(
+        Stream.map(bytes, (chunk) => ((size += chunk.length), withoutTitles(chunk))),
+        (kept) =>
+          size > maxMebibytes * 2 ** 20 ? tooLarge : kept * swelling > Whole.heapBytes ? Whole.pastHeap : undefined
+      )
+      const json = yield* Effect.try({
         try: (): unknown => JSON.parse(new TextDecoder().decode(whole)),
         // The parser's message may quote a title.
         catch: () => refuse("it is not one whole JSON value in UTF-8. If it was cut short, export it again.")
       })
-    ),
-    Effect.flatMap((json) => rowsOf(json, options)),
-    Effect.map((rows) => Stream.fromIteratorSucceed(rows.values(), 512)),
-    Stream.unwrap
+      return rowsOf(json, options)
+    })
   )

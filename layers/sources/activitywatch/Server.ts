@@ -98,8 +98,8 @@ export const buckets: (server: Server) => Answer<Array<Bucket>> = Effect.fnUntra
   return all.filter(({ machine }) => machine === chosen)
 })
 
-/** A range gives the events that overlap it, cut to fit. A `limit` keeps the newest. */
+/** A range gives the events that overlap it, cut to fit. A `limit` keeps the newest. Half a character in an id cannot be sent. */
 export const spans = (server: Server, { id, kind }: Bucket, query: string): Answer<Array<Timeline.Span>> =>
-  Effect.map(getEvents(server, `buckets/${encodeURIComponent(id)}/events?${query}`), (events) =>
+  Effect.map(getEvents(server, `buckets/${encodeURIComponent(Buffer.from(id).toString())}/events?${query}`), (events) =>
     events.flatMap((event) => Timeline.spanOf(kind, event) ?? [])
   )

@@ -1,7 +1,7 @@
 /** ActivityWatch's events, and the changes that they show. Of an event's data, only the app or the status gets past this module. */
 import * as Predicate from "effect/Predicate"
 import { idOf } from "../../AppNames.ts"
-import type { WireEvent } from "../Envelope.ts"
+import { foreground, screen, type WireEvent } from "../Envelope.ts"
 
 export const kinds = ["currentwindow", "afkstatus"] as const
 export type Kind = (typeof kinds)[number]
@@ -21,8 +21,8 @@ const flickerMs = 500
 
 const instant = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?$/i
 
-const msOf = (timestamp: unknown): number => {
-  const [, day, time, zone = "Z"] = instant.exec(String(timestamp)) ?? []
+const msOf = (timestamp: string): number => {
+  const [, day, time, zone = "Z"] = instant.exec(timestamp) ?? []
   return day ? Date.parse(`${day}T${time}${zone}`) : NaN
 }
 
@@ -65,8 +65,8 @@ export const changes = (spans: ReadonlyArray<Span>, before?: string): Array<Span
 
 export const eventOf = ({ isPackage, kind, ms, value }: Span, appId: (name: string) => string): WireEvent =>
   kind === "afkstatus"
-    ? { ScreenState: { timestamp_ms: ms, state: value === "afk" ? "NonInteractive" : "Interactive" } }
-    : { AppTransition: { timestamp_ms: ms, package_name: (isPackage ? idOf : appId)(value), transition: "Foreground" } }
+    ? screen(ms, value === "afk" ? "NonInteractive" : "Interactive")
+    : foreground(ms, (isPackage ? idOf : appId)(value))
 
 /** A bucket that `aw-sync` copied names its origin in its id, and may have any host name. */
 export const originOf = (id: string): string | undefined => /-synced-from-(.+)$/.exec(id)?.[1]

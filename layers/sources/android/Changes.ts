@@ -1,5 +1,5 @@
 /** Makes a phone's events. Android says most things several times and in several places, so only a change is one. */
-import type { WireEvent } from "../Envelope.ts"
+import { foreground, screen, unseen, type WireEvent } from "../Envelope.ts"
 
 export interface Status {
   readonly battery_pct: number | null
@@ -43,25 +43,23 @@ export class Changes {
   foreground(timestamp_ms: number, package_name: string, activity: string = ""): WireEvent | null {
     // The settings app shows this while the phone starts.
     if (activity.endsWith(".FallbackHome") || !this.#isNews("foreground", package_name)) return null
-    return { AppTransition: { timestamp_ms, package_name, transition: "Foreground" } }
+    return foreground(timestamp_ms, package_name)
   }
 
   screen(timestamp_ms: number, isOn: boolean): WireEvent | null {
     if (!this.#isNews("screen", isOn)) return null
     if (!isOn) this.#last.delete("foreground")
-    return { ScreenState: { timestamp_ms, state: isOn ? "Interactive" : "NonInteractive" } }
+    return screen(timestamp_ms, isOn ? "Interactive" : "NonInteractive")
   }
 
   lock(timestamp_ms: number, isShown: boolean): WireEvent | null {
-    const state = isShown ? "KeyguardShown" : "KeyguardHidden"
-    return this.#isNews("lock", isShown) ? { ScreenState: { timestamp_ms, state } } : null
+    return this.#isNews("lock", isShown) ? screen(timestamp_ms, isShown ? "KeyguardShown" : "KeyguardHidden") : null
   }
 
   status(timestamp_ms: number, part: Partial<Status>): WireEvent | null {
     // A log may begin after the cable was plugged in.
     const isRising = (part.battery_pct ?? 0) > (this.#status.battery_pct ?? 100)
     this.#status = { ...this.#status, ...(isRising && { is_charging: true }), ...part }
-    const unseen = { location_type: "Unknown", headphone_connected: false, bluetooth_connected: false }
     return this.#isNews("status", JSON.stringify(this.#status))
       ? { SystemState: { timestamp_ms, ...this.#status, ...unseen } }
       : null
@@ -80,6 +78,3 @@ export class Changes {
     }
   }
 }
-
-export const handled = (timestamp_ms: number, package_name: string, action: string | null): WireEvent | null =>
-  action === null ? null : { NotificationInteraction: { timestamp_ms, package_name, action } }

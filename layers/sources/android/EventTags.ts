@@ -2,8 +2,8 @@
  * What the tags of Android's events log mean. Nothing in a payload is escaped, so each pattern takes
  * the app from the front, ahead of any text that an app chose, and the rest from the end.
  */
-import type { WireEvent } from "../Envelope.ts"
-import { app, type Changes, handled } from "./Changes.ts"
+import { handled, type WireEvent } from "../Envelope.ts"
+import { app, type Changes } from "./Changes.ts"
 
 export interface Rule {
   /** Matches a whole payload. */
@@ -31,13 +31,8 @@ const isNews = (status: string | undefined, flags: string): boolean =>
   (status === "0" || (status === "1" && !isOngoing(flags) && !has(flags, "ONLY_ALERT_ONCE")))
 
 /** A tap is told by `notification_clicked`, and Android's regrouping is nobody's doing. Any other reason cancels. */
-const removals: Readonly<Record<string, string | null>> = {
-  1: null,
-  2: "Dismissed",
-  3: "Dismissed",
-  13: null,
-  16: null
-}
+const removal = (reason: number): string | null =>
+  [1, 13, 16].includes(reason) ? null : reason === 2 || reason === 3 ? "Dismissed" : "Cancelled"
 
 const processName = new RegExp(raw`^(?=[^:]*\.)${app}(?::|$)`)
 
@@ -86,11 +81,13 @@ export const withText: Readonly<Record<string, Rule>> = {
   notification_action_clicked: tapped,
   notification_canceled: rule(
     raw`(?=.*\]$)${key}.*,(\d+)(?:,${int}){5},[A-Za-z].*`,
-    (_, atMs, [, name = "", reason = ""]) =>
-      handled(atMs, name, reason in removals ? (removals[reason] ?? null) : "Cancelled")
+    (_, atMs, [, name = "", reason]) => {
+      const action = removal(Number(reason))
+      return action === null ? null : handled(atMs, name, action)
+    }
   ),
   notification_visibility: rule(raw`${key}.*,([01])(?:,${int}){4}\]`, (_, atMs, [, name = "", isVisible]) =>
-    handled(atMs, name, isVisible === "1" ? "Seen" : null)
+    isVisible === "1" ? handled(atMs, name, "Seen") : null
   ),
   am_proc_start: rule(raw`\[${int},(\d+),(\d+),([^,]*),.*\]`, (_, atMs, [, pid, uid, name]) =>
     process(atMs, "Running", { pid, uid, name })

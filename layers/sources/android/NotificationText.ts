@@ -34,8 +34,8 @@ export const textOf = (dump: string, count: number, key: string, loggedMs: numbe
   const records = dump.split(/^ *NotificationRecord\(0x/m).slice(1)
   const [record, twin] = records.filter((each) => /^ *key=(.*)$/m.exec(each)?.[1] === key)
   if (record === undefined || twin !== undefined || records.length !== count) return undefined
-  if (record.length > maxRecordChars || record.split(/^ *publicNotification=/m).length > 2) return undefined
-  if (record.split(/^ *publicNotification=/m)[0]?.split(/^ *extras=\{/m).length !== 2) return undefined
+  const blocks = record.split(/^ *publicNotification=/m).map((part) => part.split(/^ *extras=\{/m).length - 1)
+  if (record.length > maxRecordChars || !["1", "1,0", "1,1"].includes(blocks.join())) return undefined
   // Until an update is in place, the record is that of the message before.
   if (Number([...record.matchAll(/^ *mUpdateTimeMs=(\d+)/gm)].at(-1)?.[1]) < loggedMs - earlyMs) return undefined
   const [, indent, extras = ""] = /^( *)extras=\{(\n[^]*)\n\1\}$/m.exec(record) ?? []

@@ -27,7 +27,8 @@ const resumed = new RegExp(String.raw`^ *\w*ResumedActivity[:=] ?ActivityRecord\
 const networkOf = (dump: string): string => {
   const [, id] = /^Active default network: (\w+)/m.exec(dump) ?? []
   if (id === "none") return "Offline"
-  const [, transports = ""] = new RegExp(String.raw`\bnetwork\{${id}\}.*? Transports: (\S+)`).exec(dump) ?? []
+  const agent = dump.split("\n").find((line) => line.includes(`network{${id}}`)) ?? ""
+  const [, transports = ""] = / Transports: (\S+)/.exec(agent) ?? []
   return Object.entries(networks).find(([transport]) => transports.includes(transport))?.[1] ?? "Unknown"
 }
 
@@ -82,7 +83,8 @@ export const ask = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Probe, Adb.AdbError> {
   const askedMs = yield* Clock.currentTimeMillis
   const { status, stdout } = yield* Adb.shell(serial, script(depth), timeoutMs)
-  const [, seconds, hours, minutes] = /^([\d.]+).*\/([+-]\d\d)(\d\d)$/.exec(field(stdout, "clock") ?? "") ?? []
+  const [, seconds, hours, minutes] =
+    /^(\d{1,11}(?:\.\d{1,9})?)\b[^/]*\/([+-]\d\d)(\d\d)$/.exec(field(stdout, "clock") ?? "") ?? []
   if (seconds === undefined || status === Adb.linkDropped) return yield* new Adb.AdbError({ reason: "unreachable" })
   const atMs = Math.floor(Number(seconds) * 1000)
   const named = field(stdout, "zone") ?? ""

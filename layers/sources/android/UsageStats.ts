@@ -1,6 +1,6 @@
 /** Reads the events of `dumpsys usagestats`. Each user has a list, so the order is known only at the end. */
-import type { WireEvent } from "../Envelope.ts"
-import { app, Changes, handled } from "./Changes.ts"
+import { handled, type WireEvent } from "../Envelope.ts"
+import { app, Changes } from "./Changes.ts"
 import * as LocalTimes from "./LocalTimes.ts"
 
 interface Usage {
@@ -37,7 +37,9 @@ const meanings = new Map(
 const form = new RegExp(String.raw`^time=(?:"([^"]*)"|(\d{1,14})) type=(\w+) package=${app}(?: class=(\S+))?(?: |$)`)
 
 /** A newline in an id that an app chose leaves its line without the flags that end it. */
-const unfinished = / (?:channel|shortcut|locus)Id=(?!.* flags=0x\w+(?: \w+=\S*)*$)/s
+const isUnfinished = (text: string): boolean =>
+  / (?:channel|shortcut|locus)Id=/.test(text) &&
+  !/^ flags=0x\w+(?: \w+=\S*)*$/.test(text.slice(text.lastIndexOf(" flags=")))
 
 /** Android's limit on a channel's id. */
 const maxIdLength = 1000
@@ -66,7 +68,7 @@ export class Dump {
     }
     const found = form.exec(text)
     if (!found) return this.#heading(text)
-    if (unfinished.test(text)) this.#maybeId = maxIdLength
+    if (isUnfinished(text)) this.#maybeId = maxIdLength
     const [, local = "", epoch, type = "", name = "", activity] = found
     if (!this.#isInList || !meanings.has(type)) return true
     const { afterMs, instant, user } = this.#list

@@ -14,27 +14,40 @@ type Final = Extract<Decision, { firing: "final" }>
 /** A live run records a window when its slow work ends, which may be after this many later ones, and again after an approval. */
 const maxOvertaken = 128
 
+/** Past this, all devices' windows stop waiting. Each weighs its events, and ten more for the rest of its record. */
+const maxWeight = 200_000
+
+const weightOf = (finals: ReadonlyArray<Final>): number =>
+  finals.reduce((sum, { events }) => sum + events.length + 10, 0)
+
 const arrivalsOf = ({ device_id, events, utc_offset_min }: Final): Array<Arrival> =>
   events.map((event) => ({ device_id, row_digest: null, utc_offset_min, event }))
 
+const numberOf = ({ window_id }: Final): number => windowNumber(window_id)
+
 /** Puts one device's windows back in order, each once. */
 class Sorter {
-  readonly waiting: Array<Final> = []
+  readonly #waiting: Array<Final> = []
   #released = 0
 
-  add(final: Final): Array<Final> {
-    const numberOf = ({ window_id }: Final): number => windowNumber(window_id)
-    const place = this.waiting.findLastIndex((other) => numberOf(other) <= numberOf(final))
-    const before = this.waiting[place]
-    if (before?.window_id === final.window_id && before.window_start_ms === final.window_start_ms) return []
+  /** Says whether it is new. */
+  add(final: Final): boolean {
+    const place = this.#waiting.findLastIndex((other) => numberOf(other) <= numberOf(final))
+    const before = this.#waiting[place]
+    if (before?.window_id === final.window_id && before.window_start_ms === final.window_start_ms) return false
     if (numberOf(final) <= this.#released && final.actions.some(({ states }) => states.includes("AwaitingApproval")))
-      return []
-    this.waiting.splice(place + 1, 0, final)
+      return false
+    this.#waiting.splice(place + 1, 0, final)
+    return true
+  }
+
+  /** Those whose turn it is, and the oldest of the others until no more than `room` wait. */
+  release(room: number): Array<Final> {
     const ready: Array<Final> = []
-    for (let next = this.waiting[0]; next; next = this.waiting[0]) {
-      if (numberOf(next) > this.#released + 1 && this.waiting.length <= maxOvertaken) break
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      if (numberOf(next) > this.#released + 1 && this.#waiting.length <= room) break
       this.#released = numberOf(next)
-      ready.push(...this.waiting.splice(0, 1))
+      ready.push(...this.#waiting.splice(0, 1))
     }
     return ready
   }
@@ -43,21 +56,27 @@ class Sorter {
 /** A window of 4,096 events is longer than any row. */
 const maxLineBytes = 8 * Lines.maxLineBytes
 
-export const read: Format = (bytes) => {
-  const decode = Decoder.compile(Schema.fromJsonString(Schema.Union([TraceRecord, Summary])))
-  return Stream.mapAccum(
-    Lines.split(bytes, maxLineBytes),
-    () => new Map<string, Sorter>(),
-    (sorters, line): [Map<string, Sorter>, ReadonlyArray<unknown>] => {
+export const read: Format = (bytes) =>
+  Stream.suspend(() => {
+    const decode = Decoder.compile(Schema.fromJsonString(Schema.Union([TraceRecord, Summary])))
+    const sorters = new Map<string, Sorter>()
+    let weight = 0
+    const rest = (): Array<Final> => [...sorters.values()].flatMap((sorter) => sorter.release(0))
+    const rowOf = (line: Lines.Line): unknown => {
       const decoded = decode(line)
       // Ingress says what is wrong with it.
-      if (Exit.isFailure(decoded)) return [sorters, [line]]
+      if (Exit.isFailure(decoded)) return line
       const record = decoded.value
-      if (record.type !== "decision" || record.firing !== "final") return [sorters, [noEvent]]
+      if (record.type !== "decision" || record.firing !== "final") return noEvent
       const sorter = sorters.get(record.device_id) ?? new Sorter()
       sorters.set(record.device_id, sorter)
-      return [sorters, [new Sanitized(sorter.add(record).flatMap(arrivalsOf))]]
-    },
-    { onHalt: (sorters) => [...sorters.values()].map(({ waiting }) => new Sanitized(waiting.flatMap(arrivalsOf))) }
-  )
-}
+      if (sorter.add(record)) weight += weightOf([record])
+      const ready = weight > maxWeight ? rest() : sorter.release(maxOvertaken)
+      weight -= weightOf(ready)
+      return new Sanitized(ready.flatMap(arrivalsOf))
+    }
+    return Stream.concat(
+      Stream.map(Lines.split(bytes, maxLineBytes), rowOf),
+      Stream.suspend(() => Stream.fromIterable(rest().map((final) => new Sanitized(arrivalsOf(final)))))
+    )
+  })

@@ -1,19 +1,26 @@
 /** For a format that cannot be read a line at a time. */
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { FormatError } from "./Format.ts"
+import { getHeapStatistics } from "node:v8"
+import { FormatError } from "./Format.ts"
 
+/** What a recording may take of the heap. Node aborts when that is full, so a format refuses first. */
+export const heapBytes = 0.4 * getHeapStatistics().heap_size_limit
+
+export const pastHeap = new FormatError({
+  message: "it needs more memory than Node has. Split it, or set NODE_OPTIONS=--max-old-space-size=8192."
+})
+
+/** `refusal` is asked with the size so far. */
 export const read = Effect.fnUntraced(function* <E, R>(
   bytes: Stream.Stream<Uint8Array, E, R>,
-  maxBytes: number,
-  tooLarge: FormatError,
-  shrink: (chunk: Uint8Array) => Uint8Array = (chunk) => chunk
+  refusal: (size: number) => FormatError | undefined
 ) {
   const chunks: Array<Uint8Array> = []
   let size = 0
   yield* Stream.runForEach(bytes, (chunk) => {
-    chunks.push(shrink(chunk))
-    return (size += chunk.length) > maxBytes ? Effect.fail(tooLarge) : Effect.void
+    chunks.push(chunk)
+    return refusal((size += chunk.length)) ?? Effect.void
   })
   return Buffer.concat(chunks.splice(0))
 })

@@ -20,6 +20,7 @@ it.each([
   `hi)\n    }\n${record("x", { own: "0|org.bank|1|null|1" })}`,
   `hi)\n${record("x")}`,
   "hi)\n        android.text=String (",
+  "hi)\n    extras={\n",
   "hi)\n    }\n  publicNotification=\n    extras={\n"
 ])("reads no text from a record in which %j imitates one", (text) => {
   expect(textOf(record(`${text}Your code is 480913`), 1, key)).toBeUndefined()

@@ -1,6 +1,7 @@
 import { it as property } from "@effect/vitest"
 import { Arbitrary, Effect, Stream } from "effect"
 import { describe, expect, it } from "vitest"
+import { latestYear } from "../../../layers/sources/android/LocalTimes.ts"
 import * as Formats from "../../../layers/sources/formats/Formats.ts"
 import * as AirGap from "../../../src/airgap/AirGap.ts"
 import * as Ingress from "../../../src/ingress/Ingress.ts"
@@ -63,6 +64,20 @@ describe("logcat", () => {
     const text = toggles("12-30 10:00:00", "01-01 00:00:05", "12-31 23:59:59", "01-01 00:00:01")
     const days = times(await read(text, { year: 2026 })).map((time) => time.slice(0, 10))
     expect(days).toEqual(["2026-12-30", "2027-01-01", "2026-12-31", "2027-01-01"])
+  })
+
+  it.each([
+    [3, 3, 2026],
+    [3, 4, 2026],
+    [3, 5, 2025],
+    [2, 29, 2024]
+  ])("dates month %i, day %i in %i when it is March 3, 2026", (month, day, year) => {
+    expect(latestYear(month, day, Date.UTC(2026, 2, 3, 12))).toBe(year)
+  })
+
+  it("takes no time that does not exist", async () => {
+    const text = toggles("03-00 10:00:00", "03-03 99:00:00", "03-03 10:61:00", "03-03 10:00:00")
+    expect(times(await read(text, { year: 2026 }))).toEqual(["2026-03-03T10:00:00.000Z"])
   })
 
   it("keeps the order of the hour that comes twice", async () => {
@@ -202,6 +217,11 @@ describe("usagestats", () => {
     ])
   })
 
+  it("gets through a line of the greatest length that is all flags", async () => {
+    const text = used(at(20), "NOTIFICATION_INTERRUPTION", `org.chat channelId=${" flags=0x0".repeat(100_000)}`)
+    expect(inBrief(await read(`${text.trimEnd()} x`))).toEqual(["Notification org.chat"])
+  })
+
   it("does not take the lines of a channel's id for events", async () => {
     const id = `x\n${used(at(21), "ACTIVITY_RESUMED", "org.secret").repeat(3)}`
     const text = list(0, used(at(20), "NOTIFICATION_INTERRUPTION", `org.chat channelId=${id}`))
@@ -217,7 +237,7 @@ describe("the command", () => {
   it("skips what is no event, and says which year it assumed", () => {
     const { stderr, stdout } = replay(text, "--format", "logcat", "--timezone", "Asia/Tokyo")
     const records = parseLines(stdout)
-    expect(times(eventsIn(records))).toEqual(["2024-02-29T01:00:00.000Z"])
+    expect(times(eventsIn(records))).toEqual([`${/begins in (\d+)/.exec(stderr)[1]}-02-29T01:00:00.000Z`])
     expect(records.at(-1)).toMatchObject({ lines_total: 3, lines_skipped: 2, lines_rejected: 0 })
     expect(stderr).toContain("--year")
   })

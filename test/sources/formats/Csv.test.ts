@@ -180,14 +180,27 @@ it("loses only the bad rows, and names their lines", async () => {
   ])
 })
 
+it("rejects a row whose free text has spilled into a column that is read, and no other", async () => {
+  const spilled = await read(`time,title,app\n${T},Hi,mail,\n${T + 1},Dear, Zoe,mail\n${T + 2},Hi,maps`)
+  expect(spilled).toMatchObject({ story: ["Foreground mail", "Foreground maps"], errors: [{ line: 3 }] })
+  expect(await apps(`time,app,title\n${T},mail,Hi\n${T + 1},maps,Dear, Zoe`)).toEqual(["mail", "maps"])
+})
+
+it("quotes no row that it took for a header", async () => {
+  const [text, notes] = [`Zoe,soon\nmail,${T}\nmaps,${T}`, []]
+  await read(text, { onNote: (note) => notes.push(note) })
+  expect(notes).toEqual(["Columns: app from 1, time from 2"])
+  await expect(read(text, { columns: { user: "who" } })).rejects.toThrow(/its 2 columns\.$/)
+})
+
 it("does not take a long run of bad rows for a footer", async () => {
   expect((await read(`app,time\nmail,${T}\n${table(30, () => "mail,soon")}`)).errors).toHaveLength(30)
 })
 
 it.each([
-  ["app,time\na,01/02/2026 10:00\nb,02/02/2026 10:00", /line 2: .*01\/02\/2026.*--date-order dmy or --date-order mdy/],
-  ["app,time\na,1.77352E+12", /line 2: "1.77352E\+12" has lost.*--time-column/],
-  ["app,date,minutes\na,2026-03-14,12", /line 2: "2026-03-14" is not a date with a time of day/],
+  ["app,time\na,01/02/2026 10:00\nb,02/02/2026 10:00", /line 2: its date.*--date-order dmy or --date-order mdy/],
+  ["app,time\na,1.77352E+12", /line 2: column 2 has lost.*--time-column/],
+  ["app,date,minutes\na,2026-03-14,12", /line 2: column 2 is not a date with a time of day/],
   [`mail,${T},${T + 5}`, /--time-column/],
   [`mail,Work,${T}\nmaps,Travel,${T}`, /--app-column/],
   [table(20, (at) => `${at % 2},${T},a${at}`), /--user-column none/],

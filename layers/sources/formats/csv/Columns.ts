@@ -11,7 +11,11 @@ import * as Vocabulary from "./Vocabulary.ts"
 /** Indexes into a record's cells. */
 export interface Columns {
   readonly header: Record | undefined
+  /** The header's cells, if it was known by them. One that was only guessed may be a row, so it is never quoted. */
+  readonly names: ReadonlyArray<string>
   readonly firstLine: number
+  /** A row with more cells has a delimiter in its free text, and some of that text in a column that is read. */
+  readonly maxCells: number
   readonly app: number
   readonly time: number
   readonly date: number | undefined
@@ -113,16 +117,21 @@ class Table {
 }
 
 /** The column that the user gave: null for `none`, and undefined if they did not say. */
-const chosen = Effect.fnUntraced(function* (table: Table, role: Role, name?: string): Found<number | null | undefined> {
+const chosen = Effect.fnUntraced(function* (
+  table: Table,
+  names: ReadonlyArray<string>,
+  role: Role,
+  name?: string
+): Found<number | null | undefined> {
   if (name === undefined) return undefined
   const column =
     table.all.find((at) => table.names[at] === name) ??
     table.all.find((at) => (/^\d+$/.test(name) ? at + 1 === Number(name) : fold(table.names[at] ?? "") === fold(name)))
   if (column !== undefined) return column
   if (name === "none") return null
-  const names = table.names.length > 0 ? `: ${table.names.join(", ").replace(/\s+/g, " ").slice(0, 300)}` : ""
+  const list = names.length > 0 ? `: ${names.join(", ").replace(/\s+/g, " ").slice(0, 300)}` : ""
   return yield* new FormatError({
-    message: `--${role}-column ${name} is none of its ${table.all.length} columns${names}.`
+    message: `--${role}-column ${name} is none of its ${table.all.length} columns${list}.`
   })
 })
 
@@ -146,7 +155,7 @@ const findTime = Effect.fnUntraced(function* (table: Table, time?: number | null
   const why = lossy
     ? "has lost its last digits to a spreadsheet. Export the log again with that column as text, or name another with --time-column"
     : "is not a date with a time of day. Name the columns that hold them with --time-column and --date-column"
-  return yield* new FormatError({ message: `line ${row.line}: ${JSON.stringify(cellOf(row).slice(0, 40))} ${why}.` })
+  return yield* new FormatError({ message: `line ${row.line}: column ${first + 1} ${why}.` })
 })
 
 const hasLetters = (value: string): boolean => /\p{L}/u.test(value) && !/^\d+:\d\d/.test(value)
@@ -204,8 +213,9 @@ export const find = Effect.fnUntraced(function* (records: ReadonlyArray<Record>,
     return yield* new FormatError({
       message: "it has no rows with an app and a time. For other recordings, see --format."
     })
+  const names = isNamed ? table.names : []
   const given: { [role in Role]?: number | null | undefined } = {}
-  for (const role of roles) given[role] = yield* chosen(table, role, options.columns?.[role])
+  for (const role of roles) given[role] = yield* chosen(table, names, role, options.columns?.[role])
 
   const [time, date] = yield* findTime(table, given.time, given.date)
   const taken = new Set([time, date, ...Object.values(given)])
@@ -231,5 +241,8 @@ export const find = Effect.fnUntraced(function* (records: ReadonlyArray<Record>,
   if (isUserOpen && free().some((at) => table.mayBeUser(at)))
     return yield* unclear("user", ", or say --user-column none")
 
-  return { header, firstLine: header ? header.line + 1 : firstRow.line, app, time, date, user, event }
+  // Text before the time that spills over breaks the time, and text after all that is read moves nothing.
+  const maySpill = free().some((at) => at > time && at < Math.max(app, user ?? 0, event ?? 0))
+  const [firstLine, maxCells] = [header ? header.line + 1 : firstRow.line, maySpill ? table.all.length : Infinity]
+  return { header, names, firstLine, maxCells, app, time, date, user, event }
 })

@@ -55,6 +55,10 @@ const parse = (text: string): Day => {
 export class Calendar {
   readonly #days = new Map<string, Day>()
 
+  get size(): number {
+    return this.#days.size
+  }
+
   /** The same text gives the same value. */
   read(text: string): Day | undefined {
     let day = this.#days.get(text)
@@ -75,8 +79,8 @@ export class Calendar {
     return dateOrders.filter((order) => misfit(order) === least)
   }
 
-  /** The first date that these orders read differently, with its text. */
-  disputed(orders: ReadonlyArray<DateOrder>): readonly [string, Day] | undefined {
-    return [...this.#days].find(([, day]) => new Set(orders.map((order) => day[order])).size > 1)
+  /** The first date that these orders read differently. */
+  disputed(orders: ReadonlyArray<DateOrder>): Day | undefined {
+    return [...this.#days.values()].find((day) => new Set(orders.map((order) => day[order])).size > 1)
   }
 }

@@ -7,7 +7,7 @@ import * as Stream from "effect/Stream"
 import { isUtf8 } from "node:buffer"
 import { localDevice } from "../../../../schema/Primitives.ts"
 import { idOf } from "../../../AppNames.ts"
-import { deviceOf, envelope, type WireEvent, zoneOf } from "../../Envelope.ts"
+import { deviceOf, envelope, screen, type WireEvent, zoneOf } from "../../Envelope.ts"
 import { type DateOrder, type Format, FormatError, type Options } from "../Format.ts"
 import * as Whole from "../Whole.ts"
 import * as Columns from "./Columns.ts"
@@ -18,6 +18,8 @@ import * as Vocabulary from "./Vocabulary.ts"
 
 const maxBytes = 2 ** 30
 const maxRows = 10_000_000
+/** Of the heap, for a row, and for each different user, date and app. */
+const heapBytes = { row: 120, name: 1000 }
 /** More unreadable lines than this at the end are lost data, and are reported as such. */
 const maxFooterLines = 20
 
@@ -34,6 +36,9 @@ interface Entry {
   readonly offset: number | undefined
   readonly deed: Deed
 }
+
+const refuse = (message: string): FormatError => new FormatError({ message })
+const tooLarge = (limit: string): FormatError => refuse(`a table can have ${limit}. Split it by user or by time.`)
 
 const noApp = /^(?:-*|n\/?a|nan|null|none|#n\/a|\\n)$/i
 
@@ -56,7 +61,7 @@ const rawEvent = ({ app = "", kind }: Deed, timestamp_ms: number): WireEvent | n
     case "Other":
       return null
     default:
-      return { ScreenState: { timestamp_ms, state: kind } }
+      return screen(timestamp_ms, kind)
   }
 }
 
@@ -71,7 +76,7 @@ const cached = <Key, Value>(make: (key: Key) => Value): ((key: Key) => Value) =>
   const values = new Map<Key, Value>()
   return (key) => {
     const value = values.get(key) ?? make(key)
-    if (values.size < 100_000) values.set(key, value)
+    values.set(key, value)
     return value
   }
 }
@@ -85,6 +90,7 @@ class Log {
   readonly footer: Array<number> = []
   rows = 0
   hasOpening = false
+  #deeds = 0
   readonly #columns: Columns.Columns
   readonly #deed: (event: string) => (app: string) => Deed
 
@@ -93,6 +99,7 @@ class Log {
     this.#deed = cached((event) => {
       const known = event === "" || event === openEvent ? "Foreground" : Vocabulary.kind(event)
       return cached((padded) => {
+        this.#deeds++
         const app = padded.replace(/[\s\p{Cc}]+/gu, " ").trim()
         const kind = Vocabulary.deviceKind(app) ?? Vocabulary.deviceKind(app + event) ?? known
         if (kind === undefined && this.unknownKinds.size < 10) this.unknownKinds.add(JSON.stringify(event.slice(0, 30)))
@@ -101,9 +108,16 @@ class Log {
     })
   }
 
+  get refusal(): FormatError | undefined {
+    if (this.rows > maxRows) return tooLarge("10 million rows")
+    const names = this.users.size + this.calendar.size + this.#deeds
+    return this.rows * heapBytes.row + names * heapBytes.name > Whole.heapBytes ? Whole.pastHeap : undefined
+  }
+
   add({ cells, line }: Records.Record): void {
-    const { app, date, event, firstLine, header, time, user } = this.#columns
-    if (line < firstLine || ++this.rows > maxRows) return
+    const { app, date, event, firstLine, header, maxCells, time, user } = this.#columns
+    if (line < firstLine) return
+    this.rows++
     const cell = (column: number | undefined): string => (column === undefined ? "" : (cells[column]?.trim() ?? ""))
     const when = Times.read(this.calendar, cell(time), date === undefined ? undefined : cell(date))
     if (when === undefined) {
@@ -111,6 +125,7 @@ class Log {
       return
     }
     this.rejectFooter()
+    if (cells.findLastIndex(Boolean) >= maxCells) return void this.faults.set(line, faulty.app)
     const deed = this.#deed(cell(event))(cell(app))
     const name = user === undefined ? localDevice : cell(user)
     if (deed.app === undefined && /ground|Notification/.test(deed.kind)) return void this.faults.set(line, faulty.app)
@@ -155,40 +170,31 @@ class Log {
   }
 }
 
-const refuse = (message: string): FormatError => new FormatError({ message })
-const tooLarge = (limit: string): FormatError => refuse(`a table can have ${limit}. Split it by user or by time.`)
-
-const readBytes = Effect.fnUntraced(function* <E, R>(bytes: Stream.Stream<Uint8Array, E, R>) {
-  const whole = yield* Whole.read(bytes, maxBytes, tooLarge("1 GiB"))
-  return isUtf8(whole)
-    ? whole
-    : yield* refuse('it is not UTF-8 text. Save it as "CSV UTF-8", or convert it with iconv.')
-})
-
 const settleOrder = ({ calendar, users }: Log): Effect.Effect<DateOrder, FormatError> => {
   const orders = calendar.orders()
-  const [text, day] = calendar.disputed(orders) ?? []
-  if (text === undefined) return Effect.succeed(orders[0] ?? "ymd")
+  const day = calendar.disputed(orders)
+  if (day === undefined) return Effect.succeed(orders[0] ?? "ymd")
   const line = [...users.values()].flat().find((entry) => entry.day === day)?.line
   const flags = orders.map((order) => `--date-order ${order}`).join(" or ")
-  return Effect.fail(refuse(`line ${line}: the date ${text} can be read in more than one way. Say ${flags}.`))
+  return Effect.fail(refuse(`${line ? `line ${line}: its` : "a"} date can be read in more than one way. Say ${flags}.`))
 }
 
 const describe = (columns: Columns.Columns): string =>
   Columns.roles
     .flatMap((role) => {
       const at = columns[role]
-      return at === undefined ? [] : [`${role} from ${JSON.stringify(columns.header?.cells[at] || at + 1)}`]
+      return at === undefined ? [] : [`${role} from ${JSON.stringify(columns.names[at] || at + 1)}`]
     })
     .join(", ")
 
 const load = Effect.fnUntraced(function* <E, R>(stream: Stream.Stream<Uint8Array, E, R>, options: Options) {
-  const bytes = yield* readBytes(stream)
+  const bytes = yield* Whole.read(stream, (size) => (size > maxBytes ? tooLarge("1 GiB") : undefined))
+  if (!isUtf8(bytes)) return yield* refuse('it is not UTF-8 text. Save it as "CSV UTF-8", or convert it with iconv.')
   const { delimiter, records } = yield* Records.sample(bytes)
   const columns = yield* Columns.find(records, options)
   const log = new Log(columns, options)
-  yield* Records.forEach(bytes, delimiter, (record) => log.add(record))
-  if (log.rows > maxRows) return yield* tooLarge("10 million rows")
+  yield* Records.forEach(bytes, delimiter, (record) => (log.add(record), log.refusal === undefined))
+  if (log.refusal) return yield* log.refusal
   if (log.footer.length > maxFooterLines) log.rejectFooter()
   const unknown = [...log.unknownKinds].join(", ")
   if (!log.hasOpening && unknown)
