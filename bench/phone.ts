@@ -6,6 +6,7 @@ import * as Schema from "effect/Schema"
 import { setTimeout } from "node:timers/promises"
 import * as Adb from "../layers/android/Adb.ts"
 import { sh } from "../layers/android/Adb.ts"
+import * as Links from "../layers/android/Links.ts"
 import { readCode, startProcess } from "../layers/executors/adb/Commands.ts"
 import { Config } from "../schema/Config.ts"
 import { median } from "./Measure.ts"
@@ -27,7 +28,7 @@ const run = <A>(effect: Effect.Effect<A, Adb.AdbError>): Promise<A> =>
 
 const [app = "", named] = process.argv.slice(2)
 if (!Adb.isPackage(app)) stop("Name an app's package: npx tsx bench/phone.ts org.example.mail [SERIAL]")
-const connected = await run(Adb.serials)
+const connected = await run(Links.serials)
 const serial =
   named ?? (connected.length === 1 ? connected[0] : undefined) ?? stop("Connect one phone, or name its serial.")
 const shell = async (script: Adb.Script): Promise<string> => (await run(Adb.shell(serial, script, 60_000))).stdout

@@ -66,12 +66,6 @@ export const linkDropped = 255
 export const isDropped = ({ status, stderr, stdout }: Reply): boolean =>
   status === linkDropped && !/exception|^(?:Error|Failed|Unknown command)/im.test(stderr + stdout.slice(0, 200))
 
-/** The phones that can be used. */
-export const serials: Effect.Effect<Array<string>, AdbError> = Effect.map(
-  run(["devices"], 5000),
-  ({ stdout }) => stdout.match(/^.+(?=\tdevice$)/gm) ?? []
-)
-
 /** All that a command prints. */
 export const output = (serial: string, script: Script): Effect.Effect<string, AdbError> =>
   Effect.flatMap(shell(serial, script), (reply) =>

@@ -10,9 +10,7 @@ import * as Finding from "../Finding.ts"
 import type { Desktop } from "../host/Desktop.ts"
 import type { Source } from "../sources/Source.ts"
 import type { StoreError } from "../store/StoreError.ts"
-import * as Phones from "./adb/Phones.ts"
-import * as Bridge from "./bridge/Bridge.ts"
-import * as Host from "./host/Host.ts"
+import * as Kinds from "./Kinds.ts"
 
 export interface DeviceExecutor {
   readonly serves: (device: DeviceId) => boolean
@@ -30,7 +28,7 @@ interface Kind {
   readonly check: (config: Config, sources: ReadonlyArray<Source>) => Effect.Effect<ReadonlyArray<Finding.Finding>>
 }
 
-const kinds: ReadonlyArray<Kind> = [Host, Phones, Bridge]
+const kinds: ReadonlyArray<Kind> = Object.values(Kinds)
 
 /** The places where actions are real. */
 export const reach = (config: Config, sources: ReadonlyArray<Source>): Array<string> =>

@@ -26,11 +26,11 @@ const keyOf = (name: string): string =>
     .toLowerCase()
     .replace(/\.desktop$/, "")
 
-/** A site's address, as opposed to an app's name, which has its domain first. */
-const address =
-  /__|^webapp-|^(?!(?:org|com|net|io|dev|app)\.).+\.(?:com|org|net|edu|gov|io|info|co\.\w\w|de|fr|uk|ru|cn|jp|br|in)$/
+/** An app's name has its domain first, and a site's address has it last. */
+const reversed = /^(?:org|com|net|io|dev|app)\.(?!.*__)/
+const address = /__|^webapp-|^.+\.(?:com|org|net|edu|gov|io|info|co\.\w\w|de|fr|uk|ru|cn|jp|br|in)$/
 
-const discreet = (name: string): AppId => discreetIdOf(keyOf(name) || "unnamed", address.test(keyOf(name)))
+const discreet = (key: string, isPersonal: boolean): AppId => discreetIdOf(key || "unnamed", key !== "" && isPersonal)
 
 export class Apps {
   readonly #byName = new Map<string, AppId>()
@@ -59,12 +59,15 @@ export class Apps {
     const browser = site.exec(name)?.[1]
     if (browser) return this.installed(`google-${browser}`) ?? this.named(browser)
     // Elsewhere a name is the system's, and here it is whatever a window calls itself.
-    return process.platform === "linux" ? discreet(name) : idOf(name.trim().toLowerCase())
+    if (process.platform !== "linux") return idOf(name.trim().toLowerCase())
+    return discreet(keyOf(name), address.test(keyOf(name)) && !reversed.test(keyOf(name)))
   }
 
-  /** Any program can put anything in a notification's name. */
-  ofSender(name: string, entry: string = ""): AppId {
-    return this.installed(entry) ?? this.installed(name) ?? discreet(keyOf(entry) || name)
+  /** A notification's name may be anything, such as a contact's. It passes only if something else shows it to be an app's. */
+  ofSender(name: string, entry: string, isApp: (name: string) => boolean): AppId {
+    const key = keyOf(entry) || keyOf(name)
+    const isPlain = (): boolean => (reversed.test(key) && !address.test(key)) || isApp(key)
+    return this.installed(entry) ?? this.installed(name) ?? discreet(key, !isPlain())
   }
 
   ofProgram(path: string): AppId | undefined {
@@ -73,7 +76,7 @@ export class Apps {
 
   /** The entry that a desktop started in this unit. It holds for the unit's first process, since the rest may be anything. */
   ofLaunch(cgroup: string): AppId | undefined {
-    const unit = /\/app-([^/]+?)(?:-[\da-f]+\.scope|(?:@[^/]*)?\.service)$/.exec(cgroup)?.[1] ?? ""
+    const unit = /\/app-([^/]+?)(?:-\w+\.scope|(?:@[^/]*)?\.service)$/.exec(cgroup)?.[1] ?? ""
     const names = [unit, unit.replace(/^[^-]+-/, "")].map((name) => name.replaceAll("\\x2d", "-"))
     return names.map((name) => this.installed(name)).find(Boolean)
   }
@@ -81,7 +84,7 @@ export class Apps {
   /** Only a sandbox's unit is sure to hold one app. Another's holds whatever was started from it. */
   ofSandbox(cgroup: string): AppId | undefined {
     const unit = cgroup.replaceAll("\\x2d", "-")
-    const flatpak = /\/app-flatpak-([^/]+)-\d+\.scope/.exec(unit)?.[1]
+    const flatpak = /\/app-flatpak-([^/]+)(?:-\w+\.scope|@\w+\.service)/.exec(unit)?.[1]
     const snap = /\/(snap\.[^./]+\.[^./]+?)[.-][\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.scope/.exec(unit)?.[1]
     if (flatpak) return this.installed(flatpak) ?? idOf(flatpak)
     return snap === undefined ? undefined : (this.installed(snap) ?? this.named(snap.split(".")[1] ?? snap))

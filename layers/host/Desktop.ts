@@ -4,6 +4,7 @@ import type { AppId } from "../../schema/Primitives.ts"
 import { Apps } from "./Apps.ts"
 import * as Entries from "./Entries.ts"
 import * as Proc from "./Proc.ts"
+import { Recent } from "./Recent.ts"
 
 /** It has no title, because nothing needs one. */
 export interface Window {
@@ -21,6 +22,8 @@ export class Desktop extends Context.Service<
     readonly apps: () => Apps
     /** A source says that a window has the focus now, and learns whose it is. */
     readonly focused: (window: Window) => AppId
+    /** Whose a notification is, by the name and the desktop entry that it gives. */
+    readonly sender: (name: string, entry: string) => AppId
     readonly onFocus: (listener: (app: AppId) => void) => void
     /** Every app's processes, parents first. It reads all of `/proc`, which takes some milliseconds. */
     readonly running: () => Families
@@ -31,12 +34,6 @@ export class Desktop extends Context.Service<
 
 const maxRemembered = 1024
 
-const remember = <K, V>(map: Map<K, V>, key: K, value: V): void => {
-  map.delete(key)
-  map.set(key, value)
-  if (map.size > maxRemembered) map.delete(map.keys().next().value ?? key)
-}
-
 const byUnit = (apps: Apps, { parent, pid }: Proc.Process): AppId | undefined => {
   const cgroup = Proc.cgroupOf(pid) ?? ""
   const launched = apps.ofLaunch(cgroup)
@@ -45,8 +42,8 @@ const byUnit = (apps: Apps, { parent, pid }: Proc.Process): AppId | undefined =>
 
 export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
   let installed: { readonly stamp: string; readonly apps: Apps } | undefined
-  const owners = new Map<string, AppId>()
-  const programs = new Map<string, AppId>()
+  const owners = new Recent<string, AppId>(maxRemembered)
+  const programs = new Recent<string, AppId>(maxRemembered)
   const listeners: Array<(app: AppId) => void> = []
 
   const last: { families: Families; ticks: number } = { families: new Map(), ticks: -Infinity }
@@ -64,13 +61,16 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
     const known = apps()
     const app = (owner && !known.installed(name) && byUnit(known, owner)) || known.named(name, instance)
     // A web app's window does not take its browser's process away.
-    if (owner && (!owners.has(keyOf(owner)) || known.ofProgram(owner.exe) === app)) remember(owners, keyOf(owner), app)
-    if (owner?.exe && !Entries.isHost(owner.exe)) remember(programs, owner.exe, app)
-    else if (!owner) remember(programs, name.toLowerCase(), app)
+    if (owner && (!owners.has(keyOf(owner)) || known.ofProgram(owner.exe) === app)) owners.set(keyOf(owner), app)
+    if (owner?.exe && !Entries.isHost(owner.exe)) programs.set(owner.exe, app)
+    else if (!owner) programs.set(name.toLowerCase(), app)
     if (!last.families.get(app)?.slice(0, 1).some(Proc.isAlive)) last.ticks = -Infinity
     for (const listener of listeners) listener(app)
     return app
   }
+
+  const isApp = (name: string): boolean =>
+    [...owners.values(), ...programs.values()].some((app) => app === name) || Entries.located(name, env) !== undefined
 
   const running = (): Families => {
     const known = apps()
@@ -99,6 +99,7 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
   return {
     apps,
     focused,
+    sender: (name, entry) => apps().ofSender(name, entry, isApp),
     running,
     lastSeen: () => (Proc.ticks() - last.ticks < 6000 ? last.families : running()),
     onFocus: (listener) => void listeners.push(listener)

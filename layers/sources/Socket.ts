@@ -1,5 +1,4 @@
 /** Rows from any number of connections to a Unix socket that only its owner can open. */
-import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import { once } from "node:events"
@@ -7,7 +6,7 @@ import { createServer } from "node:net"
 import { resolve } from "node:path"
 import * as Finding from "../Finding.ts"
 import * as UnixSocket from "../UnixSocket.ts"
-import { failure, Inlet, pour, type Source } from "./Source.ts"
+import { failure, Inlet, linesOf, pour, type Source } from "./Source.ts"
 
 const maxConnections = 256
 
@@ -16,7 +15,7 @@ const listen = Effect.fnUntraced(function* (path: string) {
   // Half open, so that a sender that waits for the connection to close knows that its rows were taken.
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     socket.on("error", () => {})
-    fork(Effect.ignore(pour(NodeStream.fromReadable({ evaluate: () => socket, onError: failure }))))
+    fork(Effect.ignore(pour(linesOf(() => socket))))
   })
   server.maxConnections = maxConnections
   yield* UnixSocket.listen(server, path, failure)

@@ -1,10 +1,12 @@
 /** What every source is, and what the daemon gives it to pour its rows into. */
+import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import type { Readable } from "node:stream"
 import type { Receipt } from "../../schema/Daemon.ts"
 import type * as Intake from "../../src/ingress/Intake.ts"
 import * as Lines from "../../src/ingress/Lines.ts"
@@ -53,14 +55,17 @@ export class Inlet extends Context.Service<
 /** A batch is one turn at the pipeline, so this bounds how long one source keeps another waiting. */
 export const shortBatch = 100
 
-/** Takes lines until the bytes end. */
-export const pour = (bytes: Stream.Stream<Uint8Array, SourceError>): Effect.Effect<void, SourceError, Inlet> =>
+/** Takes rows, as lines or as envelopes, until they end. */
+export const pour = (rows: Stream.Stream<unknown, SourceError>): Effect.Effect<void, SourceError, Inlet> =>
   Effect.gen(function* () {
     const inlet = yield* Inlet
     const read = yield* inlet.reader()
-    yield* Stream.runForEachArray(Lines.split(bytes), (lines) =>
-      Effect.forEach(Arr.chunksOf(lines, inlet.rowsPerBatch()), (rows) => Live.insist(inlet.offer(read(rows))), {
+    yield* Stream.runForEachArray(rows, (chunk) =>
+      Effect.forEach(Arr.chunksOf(chunk, inlet.rowsPerBatch()), (batch) => Live.insist(inlet.offer(read(batch))), {
         discard: true
       })
     )
   })
+
+export const linesOf = (readable: () => Readable): Stream.Stream<Lines.Line, SourceError> =>
+  Lines.split(NodeStream.fromReadable({ evaluate: readable, onError: failure }))

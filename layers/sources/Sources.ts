@@ -1,13 +1,8 @@
-/** Every kind of source, by the word that names it. */
+/** From what `--source` says to the sources that run. */
 import * as Effect from "effect/Effect"
 import * as Finding from "../Finding.ts"
-import * as ActivityWatch from "./activitywatch/ActivityWatch.ts"
-import * as Phones from "./android/Phones.ts"
-import * as File from "./file/File.ts"
-import * as Linux from "./linux/Linux.ts"
-import * as Socket from "./Socket.ts"
+import * as Kinds from "./Kinds.ts"
 import { type Source, SourceError } from "./Source.ts"
-import * as Stdin from "./Stdin.ts"
 
 /** Its rows come through the API, so it has nothing of its own to run. */
 export const http: Source = {
@@ -16,14 +11,8 @@ export const http: Source = {
   check: Effect.succeed([Finding.works("http", "takes uploads")])
 }
 
-/** The key is how the source is written. */
 const kinds: Readonly<Record<string, (argument: string) => Source | ReadonlyArray<Source>>> = {
-  linux: Linux.sources,
-  "activitywatch[:URL]": ActivityWatch.source,
-  "adb[:SERIAL]": Phones.source,
-  "file:PATH": File.source,
-  stdin: Stdin.source,
-  "socket:PATH": Socket.source,
+  ...Kinds,
   http: () => http
 }
 

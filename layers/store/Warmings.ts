@@ -29,7 +29,8 @@ export interface Book {
   readonly footprint: (app: string) => Stored<string | undefined>
   readonly learned: (app: string, footprint: string, nowMs: number) => Stored<unknown>
   readonly warmed: (warming: Warming) => Stored<unknown>
-  readonly opened: (app: string, nowMs: number) => Stored<unknown>
+  /** `is_used` becomes 1 if the app started after its pre-warm, and 2 if it was running already. */
+  readonly opened: (app: string, nowMs: number, startedMs: number) => Stored<unknown>
 }
 
 export const book: Effect.Effect<Book, never, SqlClient> = Effect.map(SqlClient, (sql) => ({
@@ -55,10 +56,10 @@ export const book: Effect.Effect<Book, never, SqlClient> = Effect.map(SqlClient,
         sql`UPDATE footprints SET unused = unused + 1 WHERE app = ${warming.app}`
       ])
     ),
-  opened: (app, nowMs) =>
+  opened: (app, nowMs, startedMs) =>
     plainly(
       sql.batch([
-        sql`UPDATE warmings SET is_used = 1
+        sql`UPDATE warmings SET is_used = CASE WHEN at_ms <= ${startedMs} THEN 1 ELSE 2 END
           WHERE app = ${app} AND until_ms >= ${nowMs} AND at_ms = (SELECT max(at_ms) FROM warmings WHERE app = ${app})`,
         sql`UPDATE footprints SET unused = 0 WHERE app = ${app}`
       ])
@@ -69,7 +70,7 @@ export const lastWeek: Effect.Effect<Account | null, StoreError, SqlClient> = Ef
   const sql = yield* SqlClient
   const nowMs = yield* Clock.currentTimeMillis
   const [row] = yield* sql<Account>`
-    SELECT count(app) AS prewarms, sum(is_used) AS warm_in_time, sum(bytes) AS bytes_read, sum(disk_bytes) AS bytes_from_disk,
+    SELECT count(app) AS prewarms, count(CASE WHEN is_used = 1 THEN app END) AS warm_in_time, sum(bytes) AS bytes_read, sum(disk_bytes) AS bytes_from_disk,
       count(CASE WHEN is_used = 0 AND until_ms < ${nowMs} THEN app END) AS wasted
     FROM warmings WHERE at_ms > ${nowMs - 7 * dayMs}`
   return row?.bytes_read == null ? null : row

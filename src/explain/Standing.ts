@@ -28,7 +28,7 @@ export const ofAccuracy = (accuracy: Accuracy | null): Array<string> => {
 }
 
 export const ofHost = ({ bytes_from_disk, bytes_read, prewarms, warm_in_time, wasted }: Account): Array<string> => [
-  `${some(prewarms, "pre-warm")} in the last week: ${number(warm_in_time)} in time for the app's next use, ${number(wasted)} wasted`,
+  `${some(prewarms, "pre-warm")} in the last week: ${number(warm_in_time)} in time for a launch, ${number(wasted)} wasted`,
   `${megabytes(bytes_read)} read, ${megabytes(bytes_from_disk)} of it from the disk`
 ]
 

@@ -27,7 +27,7 @@ it("says at the start what it watches, where it stores and what it may do, and t
 })
 
 it.each([
-  [["run", "--source", "files"], '"files" is no source. Sources are linux, '],
+  [["run", "--source", "files"], '"files" is no source. Sources are activitywatch[:URL], '],
   [["run", "--source", "stdin", "--data-dir", "/dev/null/x"], "Cannot use the data folder"],
   [["traces"], "Nothing is stored in"],
   [["forget", "--yes"], "Nothing is stored in"]

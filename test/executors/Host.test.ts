@@ -4,7 +4,7 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
-import { copyFileSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
+import { copyFileSync, mkdirSync, readFileSync, realpathSync, statSync, utimesSync, writeFileSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
@@ -109,17 +109,30 @@ describe("pre-warming", () => {
     expect(await second.account()).toMatchObject({ prewarms: 2, wasted: 0 })
   })
 
+  it("counts a return to an app that was running as no launch", async () => {
+    const { account, config, desktop, fate, use } = await machine()
+    const { prewarm } = await use(Warming.make(config))
+    const { pid } = await started(desktop, "nap", "echo; exec sleep 60")
+    await until(() => calm(prewarm.hindrance("nap")) === undefined)
+    expect(await fate(prewarm, "nap")).toBe("done")
+    desktop.focused({ name: "nap", pid })
+    await until(async () => (await use(Effect.flatMap(Warmings.book, ({ apps }) => apps))).get("nap") === 0)
+    expect(await account()).toMatchObject({ prewarms: 1, warm_in_time: 0, wasted: 0 })
+  })
+
   it("prefetches a set within its budget, past a pipe and a file that is gone", async () => {
     const files = scratch()
     mkdirSync(join(files, "deep"))
     run("mkfifo", [join(files, "pipe")])
     writeFileSync(join(files, "deep/big"), Buffer.alloc(5 * MB))
+    utimesSync(join(files, "deep/big"), 1, 2)
     const paths = [join(files, "pipe"), join(files, "gone"), files]
     const file_sets = { work: { paths }, none: { paths: paths.slice(0, 2) }, web: { paths: ["https://example.org/a"] } }
     const { account, config, fate, use } = await machine({ file_sets, host: { read_mb: 3 } })
     const { prefetch } = await use(Warming.make(config))
     expect([await fate(prefetch, "work"), await fate(prefetch, "none")]).toEqual(["done", "no_effect"])
     expect(await account()).toMatchObject({ prewarms: 0, bytes_read: 3 * MB })
+    expect(statSync(join(files, "deep/big")).atimeMs).toBe(1000)
     expect(prefetch.hindrance("web")).toMatch(/no file on this machine/)
   })
 
@@ -224,6 +237,17 @@ describe("releasing memory", () => {
     writeFileSync(current, String(200 * MB))
     await readFile(reclaim)
     expect(await releasing).toBe("done")
+  })
+
+  it("is denied for a terminal with a job in a cgroup below its own", async () => {
+    const { desktop } = await machine()
+    const { pid } = await started(desktop, "term", "echo; read _")
+    const job = app(`exec script -qc 'echo $$; exec sleep 60' /dev/null`)
+    const jobPid = Number(await new Promise((resolve) => job.stdout.once("data", resolve)))
+    const cgroups = cgroupsOf({ [pid]: "app-term-1.scope" })
+    mkdirSync(cgroups.file(pid, "tab.scope"))
+    writeFileSync(cgroups.file(pid, "tab.scope/cgroup.procs"), `${jobPid}\n`)
+    expect(Release.make(desktop, cgroups).hindrance("term")).toMatch(/cgroup of its own/)
   })
 
   it("is denied for a cgroup that holds another app or a whole session, and without cgroup v2", async () => {

@@ -57,9 +57,9 @@ describe("one app has one id", () => {
     ["app-7pack", ["7pack", "pack"]],
     ["xeyes", ["XEyes", "xeyes"]]
   ])("%s", (id, names) => {
-    const apps = desktopWith(installed).apps()
+    const { focused, sender } = desktopWith(installed)
     for (const name of names)
-      expect([apps.named(name), apps.ofSender(name), apps.ofSender("Anything", name)]).toEqual([id, id, id])
+      expect([focused({ name }), sender(name, ""), sender("Anything", name)]).toEqual([id, id, id])
   })
 
   it("tells a sandbox by its unit, and no other app", () => {
@@ -67,12 +67,14 @@ describe("one app has one id", () => {
     const slice = "/user.slice/user-1000.slice/user@1000.service/app.slice"
     const units = [
       "app-flatpak-org.example.Flat-4711.scope",
+      "app-flatpak-org.example.Flat@12345.service",
       "app-flatpak-org.example.a\\x2db-1.scope",
       "snap.tunes.tunes-0a1b2c3d-1111-2222-3333-444455556666.scope",
       "snap.tunes.tunes.0a1b2c3d-1111-2222-3333-444455556666.scope",
       "app-gnome-org.example.Quill-99.scope"
     ]
     expect(units.map((unit) => apps.ofSandbox(`${slice}/${unit}`))).toEqual([
+      "org.example.Flat",
       "org.example.Flat",
       "org.example.a-b",
       "tunes_tunes",
@@ -82,7 +84,8 @@ describe("one app has one id", () => {
   })
 
   it("keeps a web app apart, and a site's address or a person's name out of ids", () => {
-    const apps = desktopWith(installed).apps()
+    const desktop = desktopWith(installed)
+    const apps = desktop.apps()
     expect(apps.named("Google-chrome", "crx_abc")).toBe("chrome-abc-Default")
     expect(apps.named("Google-chrome", "clinic.example.org__results")).toBe("google-chrome")
     expect(apps.named("chrome-clinic.example.org__results-Default")).toBe("google-chrome")
@@ -93,14 +96,42 @@ describe("one app has one id", () => {
       "WebApp-Bank4821",
       "web.example.com"
     ])
-      for (const id of [apps.named(name), apps.ofSender(name)]) expect(id).toMatch(/^app\+\w+$/)
+      for (const id of [apps.named(name), desktop.sender(name, "")]) expect(id).toMatch(/^app\+\w+$/)
     expect(apps.named("python3")).toBe("python3")
+  })
+
+  it("lets an unknown sender's name pass only if it is a program's, a window's or a reversed domain", () => {
+    const { focused, root, sender } = desktopWith({})
+    symlinkSync("/bin/sh", join(root, "backup"))
+    focused({ name: "XEyes" })
+    const ids = ["Backup", "xeyes", "org.example.clock", "Zoe"].map((name) => sender(name, ""))
+    expect(ids).toEqual(["backup", "xeyes", "org.example.clock", expect.stringMatching(/^app\+\w+$/)])
+    expect(sender("app.clinic.org", "")).toMatch(/^app\+/)
+    expect(sender("Chat", "zoe")).toBe(ids[3])
+  })
+
+  it.each([
+    ["env -u DISPLAY -i A=b tool %U", "tool"],
+    [String.raw`"/opt/a \\"b\\"/tool" x`, "tool"],
+    [String.raw`"/opt/my\stool"`, "my tool"]
+  ])("finds the program of Exec=%s", (exec, name) => {
+    expect(
+      desktopWith({ "org.example.A": [`Exec=${exec}`] })
+        .apps()
+        .named(name)
+    ).toBe("org.example.A")
+  })
+
+  it("is not caught by links that lead in circles", () => {
+    const { apps, root } = desktopWith(installed)
+    for (const name of ["a", "b"]) symlinkSync(".", join(root, "applications", name))
+    expect(apps().named("View")).toBe("vendor-3dview")
   })
 
   it("knows the entry that a desktop started in a unit", () => {
     const apps = desktopWith(installed).apps()
     const units = [
-      "app-gnome-google\\x2dchrome-4711.scope",
+      "app-gnome-google\\x2dchrome-x47.scope",
       "app-org.example.Quill@0a1b.service",
       "app-gnome-other-1.scope",
       "session-2.scope"

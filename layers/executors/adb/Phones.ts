@@ -4,10 +4,11 @@ import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import type { Config } from "../../../schema/Config.ts"
 import type { DeviceId } from "../../../schema/Primitives.ts"
-import * as Mutable from "../../../src/device/Mutable.ts"
 import * as Adb from "../../android/Adb.ts"
+import * as Links from "../../android/Links.ts"
 import * as Serials from "../../android/Serials.ts"
 import * as Finding from "../../Finding.ts"
+import { Recent } from "../../host/Recent.ts"
 import type { Source } from "../../sources/Source.ts"
 import * as Deeds from "../Deeds.ts"
 import type { DeviceExecutor } from "../Executors.ts"
@@ -26,7 +27,7 @@ const prewarm =
 
 export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
   const clock = yield* Clock.Clock
-  const lacks = new Map<string, number>()
+  const lacks = new Recent<string, number>(maxLacks)
 
   const deed = (name: string, command: () => Commands.Command): Deeds.Deed => {
     const keyOf = (device: DeviceId, app: string = ""): string => `${name} ${device} ${app}`
@@ -44,7 +45,7 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
           Deeds.fail("unavailable", reason === "unreachable")
         )
         if (result === "never" || result === "not_this_app")
-          Mutable.stamp(lacks, keyOf(device, result === "never" ? "" : app), clock.currentTimeMillisUnsafe(), maxLacks)
+          lacks.set(keyOf(device, result === "never" ? "" : app), clock.currentTimeMillisUnsafe())
         if (result !== "done") return yield* Deeds.fail(result === "never" ? "refused" : "no_effect")
       })
     }
@@ -85,7 +86,7 @@ const ofPhone = (serial: string): Effect.Effect<Array<Finding.Finding>, Adb.AdbE
 
 /** The source says what is wrong with a phone that cannot be reached. */
 export const check = (_: Config, sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
-  Adb.serials.pipe(
+  Links.serials.pipe(
     Effect.map((serials) =>
       serials.filter((serial) => sources.some(({ name }) => name === "adb" || name === `adb:${serial}`))
     ),

@@ -1,5 +1,5 @@
 /** An app's own cgroup, as desktops make one for each app that they start. Only version 2 lets a user at its memory. */
-import { accessSync, constants } from "node:fs"
+import { accessSync, constants, readdirSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { AppId } from "../../../schema/Primitives.ts"
 import type { Families } from "../../host/Desktop.ts"
@@ -12,11 +12,10 @@ export const isWritable = (file: string): boolean =>
 export const bytesIn = (folder: string, file: string): number =>
   Number(Proc.text(join(folder, file)).replace("max", "Infinity"))
 
-/** A terminal's unit holds what runs in it, such as a build. */
+/** A terminal's unit holds what runs in it, such as a build. Konsole keeps each tab in a cgroup below it. */
 const hasJobs = (folder: string): boolean =>
-  Proc.text(join(folder, "cgroup.procs"))
-    .split("\n")
-    .slice(0, 1000)
+  (Proc.attempt(() => readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [])
+    .flatMap((file) => (file.endsWith("cgroup.procs") ? Proc.text(join(folder, file)).split("\n", 1000) : []))
     .some((pid) => pid !== "" && Proc.find(Number(pid))?.hasTerminal)
 
 const minUsefulBytes = 64 * 2 ** 20

@@ -9,6 +9,9 @@ const chunkBytes = 2 ** 20
 /** Node has four threads for files, and one must stay free. */
 const readers = 3
 
+/** Opening a pipe would wait for a writer. */
+const reading = constants.O_RDONLY | constants.O_NONBLOCK
+
 const maxListed = 10_000
 
 /** Reads up to `budget` bytes, and tells `onRead` of each part, so that a reading that is cut off is still counted. */
@@ -19,8 +22,8 @@ export const fill = (footprint: Footprint, budget: number, onRead: (bytes: numbe
     let left = budget
 
     const readFile = async (path: string, ranges: ReadonlyArray<Range>): Promise<void> => {
-      // Opening a pipe would wait for a writer.
-      const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK)
+      // Only a file's owner may leave its time of access alone.
+      const file = await open(path, reading | constants.O_NOATIME).catch(() => open(path, reading))
       try {
         const info = await file.stat()
         for (const [start, end] of info.isFile() ? ranges : []) {

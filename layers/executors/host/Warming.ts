@@ -81,9 +81,14 @@ export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, 
       }
     })
 
+    const opened = (app: AppId): ReturnType<typeof book.opened> => {
+      const [first, nowMs] = [desktop.lastSeen().get(app)?.[0], clock.currentTimeMillisUnsafe()]
+      return book.opened(app, nowMs, first ? nowMs - (Proc.ticks() - first.started) * 10 : nowMs)
+    }
+
     // A store that fails says so itself.
     desktop.onFocus((app) => {
-      if (unused.get(app)) run(`opened ${app}`, Effect.ignore(book.opened(app, clock.currentTimeMillisUnsafe())))
+      if (unused.get(app)) run(`opened ${app}`, Effect.ignore(opened(app)))
       if (unused.has(app)) unused.set(app, 0)
       const isDue = clock.currentTimeMillisUnsafe() - (surveyed.get(app) ?? -Infinity) > resurveyMs
       if (isDue) run(`survey ${app}`, Effect.ignore(survey(app)), { onlyIfMissing: true })

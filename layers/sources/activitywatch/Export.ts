@@ -1,5 +1,6 @@
 /** The `activitywatch` format: an export, with one device for each host. It is one JSON value with the newest event first, so it is read whole. */
 import * as Effect from "effect/Effect"
+import * as Iterable from "effect/Iterable"
 import * as Predicate from "effect/Predicate"
 import * as Stream from "effect/Stream"
 import { localDevice } from "../../../schema/Primitives.ts"
@@ -70,7 +71,7 @@ const rowsOf = (json: unknown, { appId = idOf, onNote, onUser }: Options): Strea
   onNote?.(`Hosts: ${[...hosts.keys()].map(deviceOf).join(", ")}`)
   return Stream.fromIteratorSucceed(changes.values(), 512).pipe(
     Stream.map(({ device, span }) => envelope(Timeline.eventOf(span, appId), { device })),
-    Stream.concat(Stream.fromIteratorSucceed(new Array(faults).fill(faulty).values(), 512))
+    Stream.concat(Stream.fromIterable(Iterable.take(Iterable.forever([faulty]), faults), { chunkSize: 512 }))
   )
 }
 

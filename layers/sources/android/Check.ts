@@ -1,8 +1,8 @@
 /** What `doctor` and the banner say of adb and its phones. No notification's text is read for it. */
 import * as Effect from "effect/Effect"
 import * as Adb from "../../android/Adb.ts"
+import * as Links from "../../android/Links.ts"
 import * as Finding from "../../Finding.ts"
-import * as Links from "./Links.ts"
 import * as Logcat from "./Logcat.ts"
 import { firstApiWithGet } from "./NotificationText.ts"
 import * as Probe from "./Probe.ts"
@@ -77,9 +77,7 @@ const ofPhone = Effect.fnUntraced(function* (serial: string) {
 
 export const check = (wanted: string): Effect.Effect<Findings> =>
   Effect.gen(function* () {
-    const { status, stdout } = yield* Adb.run(["devices"], timeoutsMs.server)
-    if (status !== 0) return yield* new Adb.AdbError({ reason: "unreachable" })
-    const links = Links.parse(stdout, wanted)
+    const links = yield* Links.list(wanted, timeoutsMs.server)
     if (links.length === 0) return lacking(Links.noPhone(wanted))
     const all = yield* Effect.forEach(
       links,

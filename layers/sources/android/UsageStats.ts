@@ -37,9 +37,10 @@ const meanings = new Map(
 const form = new RegExp(String.raw`^time=(?:"([^"]*)"|(\d{1,14})) type=(\w+) package=${app}(?: class=(\S+))?(?: |$)`)
 
 /** A newline in an id that an app chose leaves its line without the flags that end it. */
-const isUnfinished = (text: string): boolean =>
-  / (?:channel|shortcut|locus)Id=/.test(text) &&
-  !/^ flags=0x\w+(?: \w+=\S*)*$/.test(text.slice(text.lastIndexOf(" flags=")))
+const isUnfinished = (text: string): boolean => {
+  const [id, flags] = [text.search(/ (?:channel|shortcut|locus)Id=/), text.lastIndexOf(" flags=")]
+  return id !== -1 && (flags < id || !/^ flags=0x\w+(?: \w+=\S*)*$/.test(text.slice(flags)))
+}
 
 /** Android's limit on a channel's id. */
 const maxIdLength = 1000

@@ -69,7 +69,7 @@ export const listener = (home: string, emit: Outlet.Emit): ((line: string) => vo
   const allows = Outlet.allowance(5, 10_000)
   let last = ""
   return (line) => {
-    const [, digits, kinds = "", file_path = ""] = /^.{0,16}?\((\d+)\): ([A-Z]+) +(\/.*)$/.exec(line) ?? []
+    const [, digits, kinds = "", file_path = ""] = /^.{0,16}?\((\d+)\): ([A-Z+<>]+) +(\/.*)$/.exec(line) ?? []
     if (!file_path.startsWith(`${home}/`) || /\/\.|\/dipecs\.db/.test(file_path.slice(home.length))) return
     const access_type = kinds.includes("W") ? "OpenWrite" : "OpenRead"
     if (access_type + file_path === last) return

@@ -1,6 +1,7 @@
 /** Whether the screen is locked or the machine asleep, from the screen saver and from logind. */
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import { screen } from "../Envelope.ts"
 import { Inlet, type Source } from "../Source.ts"
 import * as Bus from "./Bus.ts"
 import * as Link from "./Link.ts"
@@ -68,7 +69,7 @@ export const teller = (emit: Outlet.Emit): Tell => {
     // The first word is always passed on, because the last run may have ended behind the lock.
     if (now.locked !== known?.locked) states.push(now.locked ? "KeyguardShown" : "KeyguardHidden")
     known = now
-    emit((timestamp_ms) => states.map((state) => ({ ScreenState: { timestamp_ms, state } })))
+    emit((timestamp_ms) => states.map((state) => screen(timestamp_ms, state)))
   }
 }
 

@@ -7,6 +7,8 @@ import * as Predicate from "effect/Predicate"
 import type { AppId } from "../../../schema/Primitives.ts"
 import type { NotificationCategory } from "../../../schema/Vocabulary.ts"
 import { Desktop } from "../../host/Desktop.ts"
+import { Recent } from "../../host/Recent.ts"
+import { handled } from "../Envelope.ts"
 import { Inlet, type Source } from "../Source.ts"
 import * as Bus from "./Bus.ts"
 import * as Link from "./Link.ts"
@@ -38,7 +40,7 @@ const categories: ReadonlyArray<readonly [RegExp, typeof NotificationCategory.Ty
 ]
 
 const ongoingHints = ["value", "synchronous", "x-canonical-private-synchronous"]
-const pictureHints = ["image-data", "image_data", "image-path", "image_path"]
+const pictureHints = ["image-data", "image_data", "image-path", "image_path", "icon_data"]
 const closedByUser = 2
 const maxChars = 4096
 const maxRemembered = 256
@@ -55,7 +57,7 @@ export const listener = (
   // Apart, so that a progress bar cannot crowd out a message.
   const allows = { fresh: Outlet.allowance(30, 1000), ongoing: Outlet.allowance(3, 10_000) }
   /** Whose a notification is: by its call until that is answered, and then by the id in the answer. */
-  const senders = new Map<unknown, AppId>()
+  const senders = new Recent<unknown, AppId>(maxRemembered)
 
   const take = (key: unknown): AppId | undefined => {
     const app = senders.get(key)
@@ -73,7 +75,7 @@ export const listener = (
     const category = categories.find(([pattern]) => pattern.test(textOf(hints.category)))?.[1]
     const is_ongoing = replaces || category === "progress" || ongoingHints.some((hint) => hint in hints)
     if (!allows[is_ongoing ? "ongoing" : "fresh"]()) return undefined
-    const package_name = desktop.apps().ofSender(textOf(name), textOf(hints["desktop-entry"]))
+    const package_name = desktop.sender(textOf(name), textOf(hints["desktop-entry"]))
     const has_picture = pictureHints.some((hint) => hint in hints)
     const [raw_title, raw_text] = [textOf(title), textOf(body).replace(/<\/?(?:[abiu]|img)\b[^<>]*>/g, "")]
     emit((timestamp_ms) => [
@@ -83,7 +85,7 @@ export const listener = (
   }
 
   const interact = (package_name: AppId | undefined, action: string): void =>
-    emit((timestamp_ms) => (package_name ? [{ NotificationInteraction: { timestamp_ms, package_name, action } }] : []))
+    emit((timestamp_ms) => (package_name ? [handled(timestamp_ms, package_name, action)] : []))
 
   return ({ body = [], destination, member, replySerial, sender, serial }) => {
     if (member === "Notify") {
@@ -92,7 +94,6 @@ export const listener = (
       if (sender === server || "x-shell-sender" in hints) return
       const app = post(body[0], body[3], body[4], hints, Boolean(body[1]))
       if (app) senders.set(`${sender} ${serial}`, app)
-      if (senders.size > maxRemembered) take(senders.keys().next().value)
     } else if (member === "AddNotification") {
       const fields = hintsOf(body[2])
       post(body[0], fields.title, fields.body, fields, false)

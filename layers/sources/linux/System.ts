@@ -6,6 +6,7 @@ import { join } from "node:path"
 import type { Network } from "../../../schema/Vocabulary.ts"
 import * as Finding from "../../Finding.ts"
 import * as Proc from "../../host/Proc.ts"
+import { unseen } from "../Envelope.ts"
 import type { Source } from "../Source.ts"
 import * as Bus from "./Bus.ts"
 import * as Link from "./Link.ts"
@@ -21,13 +22,6 @@ const rules = [
   "sender='org.freedesktop.NetworkManager',path='/org/freedesktop/NetworkManager'",
   Bus.sleepRule
 ]
-
-const unknowable = {
-  ringer_mode: "Unknown",
-  location_type: "Unknown",
-  headphone_connected: false,
-  bluetooth_connected: false
-}
 
 const attributesOf =
   (folder: string) =>
@@ -46,8 +40,9 @@ export const power = (root: string): { battery_pct: number | null; is_charging: 
     const full = Number(read("energy_full") || read("charge_full"))
     const percent = Number(read("capacity") || (100 * Number.parseInt(read("energy_now") || read("charge_now"))) / full)
     if (!Number.isFinite(percent)) continue
-    held += Math.min(Math.max(percent, 0), 100) * (full || 1)
-    room += full || 1
+    const size = Number.isSafeInteger(full) && full > 0 ? full : 1
+    held += Math.min(Math.max(percent, 0), 100) * size
+    room += size
   }
   const statuses = batteries.map((read) => read("status"))
   const isOnMains = supplies.some((read) => read("type") !== "Battery" && Number(read("online")) > 0)
@@ -110,7 +105,7 @@ export const source = (env: NodeJS.ProcessEnv, root: string = "/"): Source => ({
     for (let last = ""; ;) {
       const state = { ...power(root), network: network(root) }
       if (JSON.stringify(state) !== last)
-        emit((timestamp_ms) => [{ SystemState: { timestamp_ms, ...state, ...unknowable } }])
+        emit((timestamp_ms) => [{ SystemState: { timestamp_ms, ...state, ringer_mode: "Unknown", ...unseen } }])
       last = JSON.stringify(state)
       yield* Effect.timeoutOption(Queue.take(nudges), pollMs - settleMs)
       yield* Effect.sleep(settleMs)

@@ -38,7 +38,9 @@ describe("notifications", () => {
   })
   const heard = (...messages) => {
     const { emit, events } = collecting()
-    messages.forEach(Notifications.listener(bareDesktop(), emit, ":1.1"))
+    const desktop = bareDesktop()
+    for (const name of ["chat", "files", "player", "a", "b"]) desktop.focused({ name })
+    messages.forEach(Notifications.listener(desktop, emit, ":1.1"))
     return events
   }
 
@@ -96,7 +98,7 @@ describe("notifications", () => {
   })
 
   it("may be malformed, and let no word of a free name through", () => {
-    const events = heard({ member: "Notify" }, { member: "Notify", body: [1, 2, 3, 4, 5, 6, 7] }, notify("Zoë Marker"))
+    const events = heard({ member: "Notify" }, { member: "Notify", body: [1, 2, 3, 4, 5, 6, 7] }, notify("Marker"))
     expect(events.map(({ package_name }) => package_name).join()).toMatch(/^unnamed,unnamed,app\+\w+$/)
   })
 })

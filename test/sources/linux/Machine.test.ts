@@ -44,6 +44,7 @@ describe("battery and network", () => {
       50,
       false
     ],
+    ["a size that is none", { a: battery(40, { energy_full: -1 }), b: battery(60, { energy_full: 1 }) }, 50, false],
     ["nonsense", { a: battery("many") }, null, false]
   ])("reads %s", (_, supplies, battery_pct, is_charging) => {
     expect(System.power(tree(devices("power_supply", supplies)))).toEqual({ battery_pct, is_charging })

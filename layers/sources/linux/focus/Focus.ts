@@ -4,6 +4,7 @@ import { join } from "node:path"
 import type { AppId } from "../../../../schema/Primitives.ts"
 import { Desktop, type Window } from "../../../host/Desktop.ts"
 import * as Proc from "../../../host/Proc.ts"
+import { foreground } from "../../Envelope.ts"
 import { Inlet, type Source } from "../../Source.ts"
 import * as Link from "../Link.ts"
 import * as Outlet from "../Outlet.ts"
@@ -69,7 +70,7 @@ export const source = (env: NodeJS.ProcessEnv): Source => ({
       const app = window.name === "" ? last : desktop.focused(window)
       if (app === undefined || app === last) return
       last = app
-      emit((timestamp_ms) => [{ AppTransition: { timestamp_ms, package_name: app, transition: "Foreground" } }])
+      emit((timestamp_ms) => [foreground(timestamp_ms, app)])
     }
     return yield* Link.keep(open(env, hear), (isOpen) => inlet.waitFor(isOpen ? null : "a display"))
   })

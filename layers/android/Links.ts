@@ -1,8 +1,9 @@
 /** Which phones adb has, and what the user must do for one that cannot be used. */
+import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { DeviceId } from "../../../schema/Primitives.ts"
-import * as Adb from "../../android/Adb.ts"
-import * as Serials from "../../android/Serials.ts"
+import type { DeviceId } from "../../schema/Primitives.ts"
+import * as Adb from "./Adb.ts"
+import * as Serials from "./Serials.ts"
 
 export interface Lack {
   /** Reads on from "waiting for". */
@@ -44,26 +45,25 @@ const lackOf = (serial: string, state: string): Lack => {
     : noAnswer(serial)
 }
 
-/** Reads a list of `adb devices`. An empty `wanted` takes every phone. */
-export const parse = (list: string, wanted: string): Array<Link> =>
-  [...list.matchAll(/^(.+)\t(.+)$/gm)].flatMap(([, serial = "", state = ""]): Array<Link> => {
-    if (wanted && serial !== wanted) return []
-    const device = state === "device" ? Serials.deviceOf(serial) : undefined
-    return [device ? { serial, device } : { serial, lack: lackOf(serial, state) }]
-  })
-
-/** The whole list on every change, until the adb server ends. Each comes after its length in four hex digits. */
-export const track = (wanted: string): Stream.Stream<ReadonlyArray<Link>, Adb.AdbError> =>
-  Stream.mapAccum(
-    Adb.stream(["track-devices"]),
-    (): Buffer => Buffer.alloc(0),
-    (held, chunk) => {
-      const lists: Array<Array<Link>> = []
-      for (let rest = Buffer.concat([held, chunk]); ;) {
-        const end = 4 + Number.parseInt(rest.toString("latin1", 0, 4), 16)
-        if (!(rest.length >= end)) return [rest, lists]
-        lists.push(parse(rest.toString("utf8", 4, end), wanted))
-        rest = rest.subarray(end)
-      }
-    }
+/** An empty `wanted` takes every phone. */
+export const list = (wanted: string, timeoutMs?: number): Effect.Effect<Array<Link>, Adb.AdbError> =>
+  Effect.flatMap(Adb.run(["devices"], timeoutMs), ({ status, stdout }) =>
+    status !== 0
+      ? Effect.fail(new Adb.AdbError({ reason: "unreachable" }))
+      : Effect.succeed(
+          [...stdout.matchAll(/^([^\t\n\0]+)\t(.+)/gm)].flatMap(([, serial = "", state = ""]): Array<Link> => {
+            if (wanted && serial !== wanted) return []
+            const device = state === "device" ? Serials.deviceOf(serial) : undefined
+            return [device ? { serial, device } : { serial, lack: lackOf(serial, state) }]
+          })
+        )
   )
+
+/** The phones that can be used. */
+export const serials: Effect.Effect<Array<string>, Adb.AdbError> = Effect.map(list("", 5000), (links) =>
+  links.flatMap(({ device, serial }) => (device ? [serial] : []))
+)
+
+/** The list on every change, until the adb server ends. What `track-devices` prints only says when to ask. */
+export const track = (wanted: string): Stream.Stream<ReadonlyArray<Link>, Adb.AdbError> =>
+  Stream.mapEffect(Adb.stream(["track-devices"]), () => list(wanted))
