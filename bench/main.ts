@@ -6,6 +6,7 @@ import * as Dashboard from "./daemon/Dashboard.ts"
 import * as Endurance from "./daemon/Endurance.ts"
 import * as Fleet from "./daemon/Fleet.ts"
 import * as Latency from "./daemon/Latency.ts"
+import * as Soak from "./daemon/Soak.ts"
 import * as Throughput from "./daemon/Throughput.ts"
 import * as Launch from "./Launch.ts"
 import { type Figure, round } from "./Measure.ts"
@@ -23,12 +24,13 @@ const parts: Record<string, () => AsyncIterable<Figure> | Iterable<Figure>> = {
   calls: Aci.throughPolicy,
   fleet: Fleet.measure,
   dashboard: Dashboard.measure,
-  endurance: Endurance.long
+  endurance: Endurance.long,
+  soak: Soak.measure
 }
 
 const words = process.argv.slice(2)
 for (const [part, measure] of Object.entries(parts)) {
-  if (words.length > 0 && !words.includes(part)) continue
+  if (words.length > 0 ? !words.includes(part) : part === "soak") continue
   for await (const [what, value, unit] of measure())
     console.log(`${part.padEnd(12)}${what.padEnd(52)}${String(round(value)).padStart(9)} ${unit}`)
 }

@@ -39,7 +39,7 @@ export const bytesIn = (folder) =>
 export const eventsIn = (records) => records.flatMap(({ events = [] }) => events)
 
 /** The server's URL, in the project that runs the store's tests on PostgreSQL. */
-export const postgres = inject("postgres")
+export const postgres = process.env.VITEST && inject("postgres")
 
 const newDatabase = () => {
   const name = `test_${randomUUID().slice(0, 8)}`

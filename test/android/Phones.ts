@@ -196,8 +196,7 @@ export class Phone {
 }
 
 /** An adb with no phone yet. `env` makes a command find it on its PATH; `adb` is its path, for the ADB variable. */
-export const phones = () => {
-  const root = scratch()
+export const phones = (root = scratch()) => {
   const adb = join(root, "bin/adb")
   const killServer = () => put(join(root, "server"), randomUUID())
   killServer()

@@ -135,7 +135,7 @@ export const run = Effect.fnUntraced(function* (serial: string, outlet: Outlet, 
       // A phone that is slow to answer still has its log followed, and one that is gone ends that.
       if (asked._tag === "Failure") continue
       now = asked.success
-      if (Math.abs(now.clockOffsetMs - start.clockOffsetMs) > clockStepMs) return
+      if (Math.abs(now.clockOffsetMs - start.clockOffsetMs) > clockStepMs || now.atMs < start.atMs) return
       yield* offer(stateIn(now), {})
     }
   })

@@ -26,10 +26,13 @@ export const select = (events, query) => {
     .map(([from, to, data]) => event(Math.max(from, start), (Math.min(to, end) - Math.max(from, start)) / 1000, data))
 }
 
-export const standIn = (buckets) =>
-  serve(({ path }, response) => {
+export const answering =
+  (buckets) =>
+  ({ path }, response) => {
     const { pathname, searchParams } = new URL(path, "http://127.0.0.1")
     const id = /^\/api\/0\/buckets\/(.+)\/events$/.exec(pathname)?.[1]
     const body = id ? select(buckets[decodeURIComponent(id)].events, searchParams) : buckets
     response.end(JSON.stringify(body, (key, value) => (key === "events" ? undefined : value)))
-  })
+  }
+
+export const standIn = (buckets) => serve(answering(buckets))

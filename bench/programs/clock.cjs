@@ -1,0 +1,11 @@
+// Preloaded into a daemon. On SIGUSR2, its wall clock is ahead by the milliseconds in the file `clock` of its home.
+const { readFileSync } = require("node:fs")
+
+delete process.env.NODE_OPTIONS
+let aheadMs = 0
+process.on("SIGUSR2", () => (aheadMs = Number(readFileSync(`${process.env.HOME}/clock`, "utf8"))))
+const { now } = Date
+globalThis.Date = new Proxy(Date, {
+  construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [Date.now()], target)
+})
+Date.now = () => now() + aheadMs
