@@ -2,18 +2,8 @@
 import type { DeviceId } from "../../schema/Primitives.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import type { Decision } from "../../schema/Trace.ts"
+import { marks } from "../../src/habits/Marks.ts"
 import * as Score from "../../src/habits/Score.ts"
-
-const marks = {
-  forecast1: (outcome) => outcome.forecast_rank < 1,
-  forecast3: (outcome) => outcome.forecast_rank < 3,
-  previous1: (outcome) => outcome.recency_rank < 1,
-  previous3: (outcome) => outcome.recency_rank < 3,
-  mostUsed1: (outcome) => outcome.usage_rank < 1,
-  mostUsed3: (outcome) => outcome.usage_rank < 3,
-  cold: (outcome) => outcome.is_cold,
-  covered: (outcome) => outcome.is_covered
-} satisfies Record<string, (outcome: Score.Outcome) => boolean>
 
 const tests = Object.values(marks)
 const names = Object.keys(marks)
@@ -55,16 +45,16 @@ const figures = (switches: ReadonlyArray<number>): Figures => {
     const bit = names.indexOf(mark)
     return switches.reduce((sum, bits) => sum + ((bits >> bit) & 1), 0)
   }
-  const hits = (guess: "forecast" | "previous" | "mostUsed"): Hits => ({
-    hit_at_1: Score.percent(count(`${guess}1`), switches.length),
-    hit_at_3: Score.percent(count(`${guess}3`), switches.length)
+  const hits = (guess: "hits" | "previous" | "most_used"): Hits => ({
+    hit_at_1: Score.percent(count(`${guess}_1`), switches.length),
+    hit_at_3: Score.percent(count(`${guess}_3`), switches.length)
   })
   const cold = count("cold")
   const prewarms = switches.reduce((sum, bits) => sum + (bits >> tests.length), 0)
   return {
     switches: switches.length,
-    ...hits("forecast"),
-    baselines: { previous_app: hits("previous"), most_used: hits("mostUsed") },
+    ...hits("hits"),
+    baselines: { previous_app: hits("previous"), most_used: hits("most_used") },
     cold_launches: cold,
     covered: cold > 0 ? Score.percent(count("covered"), cold) : null,
     prewarms,

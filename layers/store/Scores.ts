@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Accuracy } from "../../schema/Daemon.ts"
+import { marks } from "../../src/habits/Marks.ts"
 import { type Outcome, percent } from "../../src/habits/Score.ts"
 import type { Commit } from "../../src/Keeper.ts"
 import { inChunks } from "./Chunks.ts"
@@ -12,18 +13,7 @@ import { plainly, type StoreError } from "./StoreError.ts"
 export const dayMs = 86_400_000
 
 /** What one switch adds to each column. */
-const columns = {
-  switches: () => 1,
-  hits_1: ({ forecast_rank }) => forecast_rank < 1,
-  hits_3: ({ forecast_rank }) => forecast_rank < 3,
-  previous_1: ({ recency_rank }) => recency_rank < 1,
-  previous_3: ({ recency_rank }) => recency_rank < 3,
-  most_used_1: ({ usage_rank }) => usage_rank < 1,
-  most_used_3: ({ usage_rank }) => usage_rank < 3,
-  cold: ({ is_cold }) => is_cold,
-  covered: ({ is_covered }) => is_covered,
-  prewarms: ({ prewarms }) => prewarms
-} satisfies Record<string, (outcome: Outcome) => number | boolean>
+const columns = { switches: (): number => 1, ...marks, prewarms: ({ prewarms }: Outcome): number => prewarms }
 
 type Sums = Record<keyof typeof columns, number>
 
@@ -33,13 +23,15 @@ const additions = names.map((name) => `${name} = scores.${name} + excluded.${nam
 /** A switch counts on the day when it is stored, so that a device's clock cannot hide it or keep it for ever. */
 export const add = (sql: SqlClient, outcomes: Commit["outcomes"], nowMs: number): Array<Statement<unknown>> => {
   const day_ms = nowMs - (nowMs % dayMs)
-  const rows = [...outcomes].map(([device_id, own]) => ({
-    day_ms,
-    device_id,
-    ...Object.fromEntries(
-      Object.entries(columns).map(([name, of]) => [name, own.reduce((sum, each) => sum + Number(of(each)), 0)])
-    )
-  }))
+  const rows = [...outcomes]
+    .filter(([, own]) => own.length > 0)
+    .map(([device_id, own]) => ({
+      day_ms,
+      device_id,
+      ...Object.fromEntries(
+        Object.entries(columns).map(([name, of]) => [name, own.reduce((sum, each) => sum + Number(of(each)), 0)])
+      )
+    }))
   return inChunks(rows).map(
     (chunk) =>
       sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET ${sql.literal(additions)}`
