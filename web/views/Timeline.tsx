@@ -89,9 +89,11 @@ const Picture = ({ app, timeline }: { readonly app: string | undefined; readonly
         <div class="row wrap">
           <Legend
             keys={[
-              ["In front", "accent"],
+              ["In front, in each app's colour", "hues"],
               ["Acted on", "green dot"],
-              ["Notified", "amber dot"]
+              ["Notified", "amber dot"],
+              ["Decisions", "faint"],
+              ["Those that acted", "green"]
             ]}
           />
           <span class="spring" />
