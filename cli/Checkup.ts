@@ -2,6 +2,7 @@
 import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as Effect from "effect/Effect"
 import type * as FileSystem from "effect/FileSystem"
+import * as Option from "effect/Option"
 import * as References from "effect/References"
 import * as Configured from "../layers/aci/bridges/Configured.ts"
 import * as CloudCheck from "../layers/cloud/Check.ts"
@@ -23,13 +24,19 @@ const ofSettings = (given: Configuration.Given): Effect.Effect<Findings, never, 
     ]
   })
 
+const unknownStore = Finding.broken("store", "was not checked, because database_url is invalid")
+
 /** By heading. */
 export const run: (
   given: Configuration.Given
 ) => Effect.Effect<Readonly<Record<string, Findings>>, { readonly message: string }, FileSystem.FileSystem> =
   Effect.fnUntraced(
     function* (given) {
-      const { config } = yield* Configuration.load({ ...given, tolerance: "place" })
+      const placed = yield* Effect.option(Configuration.load({ ...given, tolerance: "place" }))
+      const { config } = Option.isSome(placed)
+        ? placed.value
+        : yield* Configuration.load({ ...given, flags: { ...given.flags, database_url: "" }, tolerance: "place" })
+      const store = Option.isSome(placed) ? new DataFolder(config).check : Effect.succeed(unknownStore)
       const sources = Sources.parse(config.sources)
       return yield* Effect.all(
         {
@@ -46,7 +53,7 @@ export const run: (
               ])
           ),
           Daemon: Effect.map(
-            Effect.all([ofSettings(given), new DataFolder(config).check, CloudCheck.check(config), Telemetry.check], {
+            Effect.all([ofSettings(given), store, CloudCheck.check(config), Telemetry.check], {
               concurrency: "unbounded"
             }),
             (all) => all.flat()

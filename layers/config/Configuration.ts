@@ -148,7 +148,10 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
       policy: cautiously(decode, running),
       place: (input: object) =>
         Effect.catch(decode(input), (error) =>
-          Effect.andThen(overlook(error), decode({ data_dir: Keys.valueAt(input, "data_dir") }))
+          Effect.andThen(
+            overlook(error),
+            decode({ data_dir: Keys.valueAt(input, "data_dir"), database_url: Keys.valueAt(input, "database_url") })
+          )
         )
     }
     const config = yield* decoders[tolerance](tree)

@@ -62,3 +62,11 @@ it("names all that is broken at once, and fails", async () => {
   expect(found["cloud model"].remedy).toMatch(/api_key/)
   expect(found.stdout).not.toContain(key)
 })
+
+it("does not take the local store for a database whose URL is invalid", async () => {
+  const user = home()
+  user.feed([])
+  const env = { DIPECS_DATABASE_URL: "mysql://localhost/db" }
+  expect(await doctor(user, env)).toMatchObject({ status: 1, store: { state: "broken" }, http: { state: "works" } })
+  expect(user.command(["forget", "--yes"], { env }).status).toBe(1)
+})
