@@ -13,7 +13,7 @@ export default defineConfig({
       {
         test: {
           name: "postgres",
-          include: ["test/store/*.test.ts", "test/api/{Dashboard,DeviceTokens}.test.ts"],
+          include: ["test/store/*.test.ts", "test/api/{Dashboard,DeviceTokens}.test.ts", "test/fuzz/Api.test.ts"],
           globalSetup: "test/postgres.ts",
           testTimeout: 60_000
         }

@@ -21,6 +21,7 @@ import {
   Receipt,
   Scope,
   Selection,
+  Sought,
   Status,
   Token,
   TokenName,
@@ -39,6 +40,11 @@ export class Unauthorized extends Schema.TaggedError<Unauthorized>()("Unauthoriz
 export class Forbidden extends Schema.TaggedError<Forbidden>()("Forbidden", said, { httpApiStatus: 403 }) {}
 export class TooSlow extends Schema.TaggedError<TooSlow>()("TooSlow", said, { httpApiStatus: 408 }) {}
 export class TooLarge extends Schema.TaggedError<TooLarge>()("TooLarge", said, { httpApiStatus: 413 }) {}
+export class NothingTaken extends Schema.TaggedError<NothingTaken>()(
+  "NothingTaken",
+  { ...said, ...Receipt.fields },
+  { httpApiStatus: 422 }
+) {}
 
 const later = { ...said, retry_after_secs: Count }
 
@@ -72,9 +78,9 @@ export class Guard extends HttpApiMiddleware.Service<Guard, { provides: Caller }
   error: [Unauthorized, Forbidden, unavailable]
 }) {}
 
-/** Puts the fault of a malformed request into words. */
+/** Holds a body to its limits, and puts the fault of a malformed request into words. */
 export class Wellformed extends HttpApiMiddleware.Service<Wellformed>()("dipecs/Api/Wellformed", {
-  error: BadRequest
+  error: [BadRequest, TooSlow, TooLarge]
 }) {}
 
 const about = (scope: Scope, summary: string): Context.Context<never> =>
@@ -89,7 +95,7 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
         Schema.Struct({ events: Schema.Array(Schema.Unknown) })
       ],
       success: Receipt,
-      error: [TooSlow, TooLarge, withRetryAfter(TooMany, 429), unavailable]
+      error: [NothingTaken, withRetryAfter(TooMany, 429)]
     })
       .annotateMerge(about("ingest", "Take rows, and answer once they are stored"))
       .annotate(ForDevices, true),
@@ -99,8 +105,7 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
         after: Schema.optional(Count),
         limit: Schema.optional(Count.check(Schema.isBetween({ minimum: 1, maximum: maxPage })))
       },
-      success: Schema.Struct({ records: Schema.Array(TraceRecord), next: Count, has_more: Schema.Boolean }),
-      error: unavailable
+      success: Schema.Struct({ records: Schema.Array(TraceRecord), next: Count, has_more: Schema.Boolean })
     })
       .annotateMerge(
         about("read", "A page of stored records, oldest first. Pass its `next` as `after` for the following one.")
@@ -112,7 +117,7 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     })
       .annotateMerge(about("read", "Decisions as they are made"))
       .annotate(ForDevices, true),
-    HttpApiEndpoint.get("status", "/v1/status", { success: Status, error: unavailable }).annotateMerge(
+    HttpApiEndpoint.get("status", "/v1/status", { success: Status }).annotateMerge(
       about("read", "How the daemon stands")
     ),
     HttpApiEndpoint.get("metrics", "/metrics", {
@@ -121,23 +126,21 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     HttpApiEndpoint.get("openApi", "/openapi.json", { success: Schema.Unknown }).annotateMerge(
       about("read", "This document")
     ),
-    HttpApiEndpoint.post("pause", "/v1/pause", { error: unavailable }).annotateMerge(
+    HttpApiEndpoint.post("pause", "/v1/pause").annotateMerge(
       about("admin", "Run no action and ask no cloud model. Events are still learned and traced.")
     ),
-    HttpApiEndpoint.post("resume", "/v1/resume", { error: unavailable }).annotateMerge(about("admin", "End a pause")),
+    HttpApiEndpoint.post("resume", "/v1/resume").annotateMerge(about("admin", "End a pause")),
     HttpApiEndpoint.post("forget", "/v1/forget", {
       payload: Selection,
-      success: Forgotten,
-      error: unavailable
+      success: Forgotten
     }).annotateMerge(about("admin", "Remove events from the store and from what was learned")),
     HttpApiEndpoint.post("learn", "/v1/history", {
       payload: Schema.Struct({ arrivals: Schema.Array(Arrival).check(Schema.isMaxLength(maxHistoryPart)) }),
-      success: Receipt,
-      error: unavailable
+      success: Receipt
     }).annotateMerge(
       about("admin", "Teach from sanitized events of the past, oldest first. Nothing is traced or run.")
     ),
-    HttpApiEndpoint.get("capabilities", "/v1/capabilities", { success: Catalogue, error: unavailable }).annotateMerge(
+    HttpApiEndpoint.get("capabilities", "/v1/capabilities", { success: Catalogue }).annotateMerge(
       about("read", "The providers, and what can be called")
     ),
     HttpApiEndpoint.post("call", "/v1/calls", {
@@ -146,30 +149,25 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
     }).annotateMerge(about("call", "Call a capability through the policy. Its own code is in the body.")),
     HttpApiEndpoint.post("addProvider", "/v1/providers", {
       payload: Schema.Struct({ manifest: Schema.String }),
-      error: unavailable,
       success: Aci.ProviderStatus
     }).annotateMerge(about("admin", "Make a provider known by the path of its manifest")),
     HttpApiEndpoint.put("grantProvider", "/v1/providers/:name/grant", {
       params: { name: Aci.Name },
       payload: Schema.Struct({ permissions: Schema.optional(Schema.Array(Aci.Name)) }),
-      error: unavailable,
       success: Aci.ProviderStatus
     }).annotateMerge(about("admin", "Grant a provider these permissions, or those that it asks for")),
     HttpApiEndpoint.delete("removeProvider", "/v1/providers/:name", {
-      params: { name: Aci.Name },
-      error: unavailable
+      params: { name: Aci.Name }
     }).annotateMerge(about("admin", "Remove a provider and its grant")),
     HttpApiEndpoint.get("approvals", "/v1/approvals", {
-      success: Schema.Array(Approval),
-      error: unavailable
+      success: Schema.Array(Approval)
     }).annotateMerge(about("admin", "What waits for a person, with its parameters")),
     HttpApiEndpoint.post("review", "/v1/approvals/:id", {
       params: { id: Schema.String },
       payload: Answer,
-      success: Verdict,
-      error: unavailable
+      success: Verdict
     }).annotateMerge(about("admin", "Allow or deny an action, once")),
-    HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token), error: unavailable }).annotateMerge(
+    HttpApiEndpoint.get("tokens", "/v1/tokens", { success: Schema.Array(Token) }).annotateMerge(
       about("admin", "The tokens that were issued")
     ),
     HttpApiEndpoint.post("issueToken", "/v1/tokens", {
@@ -178,12 +176,10 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
         scopes: Token.fields.scopes,
         device: Schema.optional(ClaimedDeviceId)
       }),
-      success: Schema.Struct({ ...Token.fields, secret: Schema.String }),
-      error: unavailable
+      success: Schema.Struct({ ...Token.fields, secret: Schema.String })
     }).annotateMerge(about("admin", "Issue a token. Its secret is shown this once.")),
     HttpApiEndpoint.delete("revokeToken", "/v1/tokens/:name", {
-      params: { name: TokenName },
-      error: unavailable
+      params: { name: TokenName }
     }).annotateMerge(about("admin", "Revoke a token"))
   )
   // A misspelt field would widen what is listed, or forgotten.
@@ -195,38 +191,31 @@ const guarded = HttpApiGroup.make("daemon", { topLevel: true })
 const dashboard = HttpApiGroup.make("dashboard")
   .add(
     HttpApiEndpoint.get("overview", "/v1/devices", {
-      query: { prefix: Schema.optional(Schema.String) },
-      success: Dashboard.Overview,
-      error: unavailable
+      query: { prefix: Schema.optional(Sought) },
+      success: Dashboard.Overview
     }).annotateMerge(about("read", "Up to 50 devices that have decisions")),
     HttpApiEndpoint.get("recent", "/v1/recent", {
       query: { device: DeviceId },
-      success: Schema.Array(Decision),
-      error: unavailable
+      success: Schema.Array(Decision)
     }).annotateMerge(about("read", "A device's last decisions, newest first")),
     HttpApiEndpoint.get("timeline", "/v1/timeline", {
       query: Dashboard.TimelineQuery.fields,
-      success: Dashboard.Timeline,
-      error: unavailable
+      success: Dashboard.Timeline
     }).annotateMerge(about("read", "A device's use of apps and its decisions, over a span of time")),
     HttpApiEndpoint.get("scores", "/v1/scores", {
       query: { days: Count.check(Schema.isBetween({ minimum: 1, maximum: 366 })), device: Schema.optional(DeviceId) },
-      success: Schema.Array(Dashboard.DayScore),
-      error: unavailable
+      success: Schema.Array(Dashboard.DayScore)
     }).annotateMerge(about("read", "How the forecast and its baselines did, by day")),
     HttpApiEndpoint.get("apps", "/v1/apps", {
       query: { device: DeviceId },
-      success: Schema.Array(Dashboard.StoredApp),
-      error: unavailable
+      success: Schema.Array(Dashboard.StoredApp)
     }).annotateMerge(about("read", "The apps that a device's decisions name")),
     HttpApiEndpoint.get("cloud", "/v1/cloud", {
       query: { fate: Dashboard.CloudFate, before: Schema.optional(Count) },
-      success: Dashboard.CloudLog,
-      error: unavailable
+      success: Dashboard.CloudLog
     }).annotateMerge(about("read", "The windows that were sent to a cloud model, or held back for one reason")),
     HttpApiEndpoint.post("markPrivate", "/v1/private-apps", {
-      payload: Schema.Struct({ app: AppId, is_private: Schema.Boolean }),
-      error: unavailable
+      payload: Schema.Struct({ app: AppId, is_private: Schema.Boolean })
     }).annotateMerge(about("admin", "Keep an app's windows from the cloud, or take that mark off")),
     HttpApiEndpoint.post("invite", "/v1/sign-in-codes", {
       success: Schema.Struct({ code: Schema.String })

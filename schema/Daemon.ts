@@ -44,10 +44,13 @@ const scope = {
 
 export const maxPage = 1000
 
+/** PostgreSQL refuses a text with a NUL. */
+export const Sought = Schema.String.check(Schema.makeFilter((text) => !text.includes("\0"), { expected: "no NUL" }))
+
 export const TraceFilter = Schema.Struct({
   ...scope,
   type: Schema.optional(Schema.Literals(["decision", "call", "error"])),
-  window: Schema.optional(Schema.String),
+  window: Schema.optional(Sought),
   route: Schema.optional(DecisionRoute),
   outcome: Schema.optional(Outcome),
   dead_letters: Schema.optional(Schema.Boolean)

@@ -67,9 +67,9 @@ export const make: Effect.Effect<Operations, never, Daemon | Tokens> = Effect.ge
         return refuse("Name either all, or an app, a device or a time.")
       if ((selection.since_ms ?? 0) >= (selection.until_ms ?? Infinity))
         return refuse("That span is empty: since must come before until.")
-      return unavailable(
-        "Forgetting did not finish. It needs free space of twice the store's size, and is tried again every hour"
-      )(daemon.forget(selection))
+      return unavailable("Forgetting did not finish. One that has begun is tried again every hour")(
+        daemon.forget(selection)
+      )
     },
     learn: ({ payload }) => unstored(daemon.learn(payload.arrivals)),
     capabilities: () =>

@@ -35,6 +35,8 @@ const headers = {
   "x-content-type-options": "nosniff"
 }
 
+const challenge = { ...headers, "www-authenticate": "Bearer" }
+
 export const layer: Layer.Layer<never, never, HttpRouter.HttpRouter | Daemon> = HttpRouter.middleware(
   Effect.map(
     Daemon,
@@ -42,7 +44,9 @@ export const layer: Layer.Layer<never, never, HttpRouter.HttpRouter | Daemon> = 
       (respond) =>
         HttpServerRequest.use((request) =>
           probes.has(request.url) || isWelcome(request.headers, config().http.origins)
-            ? Effect.map(respond, HttpServerResponse.setHeaders(headers))
+            ? Effect.map(respond, (response) =>
+                HttpServerResponse.setHeaders(response, response.status === 401 ? challenge : headers)
+              )
             : Effect.succeed(refusal)
         )
   ),

@@ -3,7 +3,6 @@ import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
-import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as HttpRouter from "effect/http/HttpRouter"
 import * as HttpServer from "effect/http/HttpServer"
@@ -15,13 +14,14 @@ import type * as Scope from "effect/Scope"
 import { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import { createServer } from "node:http"
-import { Api, BadRequest, Caller, Wellformed } from "../../schema/Api.ts"
+import { Api, Caller } from "../../schema/Api.ts"
 import { defaultPort } from "../../schema/Config.ts"
 import { prometheusName } from "../../src/telemetry/Metrics.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import * as Records from "../store/Records.ts"
 import { from } from "../store/StoreError.ts"
 import type { Tokens } from "../store/Tokens.ts"
+import * as Bodies from "./Bodies.ts"
 import * as Dashboard from "./Dashboard.ts"
 import * as Guard from "./Guard.ts"
 import * as Operations from "./Operations.ts"
@@ -62,7 +62,7 @@ const guarded = HttpApiBuilder.group(
           ),
         decisions: Effect.fnUntraced(function* ({ query }) {
           const [caller, device] = [yield* Caller, yield* Guard.deviceFor(query.device)]
-          const events = (yield* daemon.reach.decisions).pipe(
+          const events = (yield* unreadable(daemon.reach.decisions)).pipe(
             Stream.filter(({ device_id }) => device === undefined || device_id === device),
             Stream.mapArray(
               (decisions) => [decisions.map((decision) => `data: ${JSON.stringify(decision)}\n\n`).join("")] as const
@@ -71,10 +71,7 @@ const guarded = HttpApiBuilder.group(
             Stream.takeWhileEffect(() => caller.isValid),
             Stream.encodeText
           )
-          return HttpServerResponse.stream(events, {
-            contentType: "text/event-stream",
-            headers: { "cache-control": "no-store" }
-          })
+          return HttpServerResponse.stream(events, { contentType: "text/event-stream" })
         })
       })
   })
@@ -94,13 +91,9 @@ const open = HttpApiBuilder.group(Api, "open", (handlers) =>
   )
 )
 
-const wellformed = HttpApiMiddleware.layerSchemaErrorTransform(Wellformed, ({ cause, kind }) =>
-  Effect.fail(new BadRequest({ message: `${kind}: ${cause.message.replace(/\s+/g, " ")}` }))
-)
-
 const listen = (port: number): Effect.Effect<HttpServer.HttpServer["Service"], ListenError, Scope.Scope> =>
   Effect.gen(function* () {
-    // An upload has a time limit of its own, which answers with the cause.
+    // A body has a time limit of its own, which answers with the cause.
     const server = createServer({
       headersTimeout: 10_000,
       requestTimeout: 3_700_000,
@@ -128,7 +121,7 @@ export const serve: (
     const server = yield* Effect.catch(listen(port), (error) => (port === defaultPort ? listen(0) : Effect.fail(error)))
     const routes = HttpApiBuilder.layer(Api).pipe(
       Layer.provide([guarded, open, Dashboard.layer]),
-      Layer.provide([Guard.layer(apiToken), wellformed])
+      Layer.provide([Guard.layer(apiToken), Bodies.wellformed])
     )
     yield* HttpRouter.serve(routes, { disableLogger: true, disableListenLog: true }).pipe(
       Layer.provide([Layer.succeed(HttpServer.HttpServer, server), NodeHttpServer.layerHttpServices]),

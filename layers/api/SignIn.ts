@@ -29,9 +29,9 @@ export const layer: Layer.Layer<SignIn, never, Tokens> = Layer.effect(
   Effect.gen(function* () {
     const tokens = yield* Tokens
     const turn = yield* Semaphore.make(1)
-    const codes = new Map<string, { readonly untilMs: number; readonly scopes: Token["scopes"] }>()
+    const codes = new Map<string, { readonly madeMs: number; readonly scopes: Token["scopes"] }>()
     const sweep = Effect.map(Clock.currentTimeMillis, (nowMs) => {
-      for (const [digest, { untilMs }] of codes) if (untilMs <= nowMs) codes.delete(digest)
+      for (const [digest, { madeMs }] of codes) if (Math.abs(nowMs - madeMs) >= codeMs) codes.delete(digest)
       return nowMs
     })
 
@@ -48,7 +48,7 @@ export const layer: Layer.Layer<SignIn, never, Tokens> = Layer.effect(
       invite: (scopes) =>
         Effect.map(sweep, (nowMs) => {
           const code = newSecret()
-          codes.set(digestOf(code), { untilMs: nowMs + codeMs, scopes })
+          codes.set(digestOf(code), { madeMs: nowMs, scopes })
           return code
         }),
       trade: Effect.fnUntraced(function* (code, held) {

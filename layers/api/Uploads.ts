@@ -9,11 +9,20 @@ import * as HttpTraceContext from "effect/http/HttpTraceContext"
 import * as Iterable from "effect/Iterable"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
-import * as Stream from "effect/Stream"
 import { createHash } from "node:crypto"
-import { BadRequest, type Caller, Forbidden, TooLarge, TooMany, TooSlow, type Unavailable } from "../../schema/Api.ts"
+import {
+  BadRequest,
+  type Caller,
+  Forbidden,
+  NothingTaken,
+  type TooLarge,
+  TooMany,
+  type TooSlow,
+  type Unavailable
+} from "../../schema/Api.ts"
 import { type Receipt, sumOf } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
+import * as Words from "../../src/explain/Words.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import * as Lines from "../../src/ingress/Lines.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
@@ -21,14 +30,11 @@ import { Daemon } from "../daemon/Daemon.ts"
 import { Rates } from "../daemon/Rates.ts"
 import { shortBatch } from "../sources/Source.ts"
 import * as Sources from "../sources/Sources.ts"
+import * as Bodies from "./Bodies.ts"
 import { deviceFor } from "./Guard.ts"
 import { unavailable } from "./Operations.ts"
 
-type Refusal = BadRequest | Forbidden | TooLarge | TooMany | TooSlow | Unavailable
-
-/** How many of the largest uploads may be in memory at once. An ordinary one is never refused for their sake. */
-const largeUploads = 4
-const ordinaryBytes = 256 * 1024
+type Refusal = BadRequest | Forbidden | NothingTaken | TooLarge | TooMany | TooSlow | Unavailable
 
 /** Known whatever its content type, which curl sets to that of a form. */
 const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
@@ -36,12 +42,30 @@ const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
 const unstored = unavailable("Not all rows could be stored, so send the same bytes again")
 
 /** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
-const rowsOfJson = (chunks: ReadonlyArray<Uint8Array>): Effect.Effect<Array<unknown>, BadRequest> =>
-  Effect.try({
-    try: (): unknown => JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))),
-    catch: () =>
-      new BadRequest({ message: "The body is not JSON. For one row a line, send Content-Type: application/x-ndjson." })
-  }).pipe(Effect.map((body) => [Predicate.hasProperty(body, "events") ? body.events : body].flat()))
+const rowsOfJson = (body: Uint8Array): Effect.Effect<Array<unknown>, BadRequest | TooLarge> =>
+  body.length > Bodies.maxJsonBytes
+    ? Effect.fail(Bodies.tooMuchJson())
+    : Effect.try({
+        try: (): unknown => JSON.parse(new TextDecoder().decode(body)),
+        catch: () =>
+          new BadRequest({
+            message: "The body is not JSON. For one row a line, send Content-Type: application/x-ndjson."
+          })
+      }).pipe(Effect.map((json) => [Predicate.hasProperty(json, "events") ? json.events : json].flat()))
+
+/** A sender that looks only at the status must learn that all it sends is lost. */
+const unlessAllRejected = (receipt: Receipt): Effect.Effect<Receipt, NothingTaken> => {
+  const {
+    accepted,
+    errors: [first],
+    forgotten,
+    repeated,
+    skipped
+  } = receipt
+  return first && accepted + forgotten + repeated + skipped === 0
+    ? Effect.fail(new NothingTaken({ ...receipt, message: `Every row was rejected. The first: ${Words.what(first)}.` }))
+    : Effect.succeed(receipt)
+}
 
 function* linesOf(chunks: ReadonlyArray<Uint8Array>): Generator<Lines.Line> {
   const splitter = new Lines.Splitter()
@@ -57,39 +81,7 @@ export const make: Effect.Effect<
   const daemon = yield* Daemon
   const inlet = daemon.inletOf(Sources.http)
   const rates = new Rates()
-  let buffered = 0
-
-  const receive = Effect.fnUntraced(function* ({ headers, stream }: HttpServerRequest) {
-    const { max_upload_mb, upload_timeout_secs } = daemon.config().http
-    const maxBytes = max_upload_mb * 2 ** 20
-    const tooLarge = (): TooLarge =>
-      new TooLarge({ message: `An upload holds at most ${max_upload_mb} MiB (http.max_upload_mb). Send it in parts.` })
-    if (Number(headers["content-length"]) > maxBytes) return yield* tooLarge()
-    if ((headers["content-encoding"] ?? "identity") !== "identity")
-      return yield* new BadRequest({ message: "Send the body uncompressed." })
-    const chunks: Array<Uint8Array> = []
-    let size = 0
-    yield* Effect.addFinalizer(() => Effect.sync(() => (buffered -= size)))
-    yield* stream.pipe(
-      Stream.mapError(() => new BadRequest({ message: "The body was cut short." })),
-      Stream.runForEach((chunk): Effect.Effect<void, TooLarge | TooMany> => {
-        chunks.push(chunk)
-        size += chunk.length
-        buffered += chunk.length
-        if (size > maxBytes) return Effect.fail(tooLarge())
-        if (size <= ordinaryBytes || buffered <= largeUploads * maxBytes) return Effect.void
-        return Effect.fail(new TooMany({ message: "Too many large uploads at once.", retry_after_secs: 2 }))
-      }),
-      Effect.timeoutOrElse({
-        duration: upload_timeout_secs * 1000,
-        orElse: () =>
-          Effect.fail(
-            new TooSlow({ message: `The body took over ${upload_timeout_secs} s (http.upload_timeout_secs).` })
-          )
-      })
-    )
-    return chunks
-  })
+  const receive = Bodies.receiver()
 
   /** An upload that was let in is taken whole, however far over the rate it goes. The device's next one waits for that. */
   const charge = Effect.fnUntraced(function* (batch: Intake.Batch, isFirst: boolean) {
@@ -106,15 +98,15 @@ export const make: Effect.Effect<
     if (inlet === undefined)
       return yield* new Forbidden({ message: "This daemon takes no uploads. Start it with --source http." })
     const device = yield* deviceFor(named)
-    const chunks = yield* receive(request)
+    const chunks = yield* receive(request, daemon.config().http)
     const upload = chunks
       .reduce((hash, chunk) => hash.update(chunk), createHash("sha256"))
       .digest()
       .readUIntBE(0, 6)
     const isJson =
-      /^application\/json\b/i.test(request.headers["content-type"] ?? "") ||
+      Bodies.isJson(request.headers["content-type"] ?? "") ||
       phoneBody.test(new TextDecoder().decode(chunks[0]?.subarray(0, 64)))
-    const rows = isJson ? yield* rowsOfJson(chunks) : linesOf(chunks)
+    const rows = isJson ? yield* rowsOfJson(Buffer.concat(chunks)) : linesOf(chunks)
     const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()
     let receipt = sumOf([])
@@ -129,6 +121,6 @@ export const make: Effect.Effect<
       receipt = sumOf([receipt, done.result])
       kept = done.kept
     }
-    return yield* Effect.as(unstored(kept), receipt)
+    return yield* Effect.andThen(unstored(kept), unlessAllRejected(receipt))
   }, Effect.scoped)
 })

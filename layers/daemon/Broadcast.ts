@@ -19,7 +19,9 @@ export class Broadcast {
   ).pipe(Effect.map(Stream.fromQueue))
 
   publish(decisions: ReadonlyArray<Decision>): void {
-    for (const queue of this.#listeners) if (Queue.offerAllUnsafe(queue, decisions).length > 0) Queue.endUnsafe(queue)
+    // One that never reads again must not hold its decisions in memory, so its queue is emptied too.
+    for (const queue of this.#listeners)
+      if (Queue.offerAllUnsafe(queue, decisions).length > 0) Queue.shutdownUnsafe(queue)
   }
 
   end(): void {

@@ -21,7 +21,7 @@ export const layer = (hear: (records: ReadonlyArray<TraceRecord>) => Effect.Effe
           if (record.type !== "error" || (record.device_id && callerOf(record.device_id))) continue
           const kind = `${record.source} ${record.stage} ${record.kind}`
           const nowMs = yield* Clock.currentTimeMillis
-          if (nowMs - (loggedMs.get(kind) ?? -Infinity) < quietMs) continue
+          if (Math.abs(nowMs - (loggedMs.get(kind) ?? -Infinity)) < quietMs) continue
           loggedMs.set(kind, nowMs)
           yield* Effect.logWarning(`${Words.whereAndWhat(record)}. For more like it, see dipecs traces --type error.`)
         }

@@ -19,6 +19,7 @@ import { CloudLlm } from "../../src/backends/CloudLlm.ts"
 import type { KeeperError } from "../../src/Keeper.ts"
 import * as Live from "../../src/live/Live.ts"
 import { Pause } from "../../src/Pause.ts"
+import { Standings } from "../../src/router/Link.ts"
 import { Settings } from "../../src/Settings.ts"
 import * as Stages from "../../src/Stages.ts"
 import * as Metrics from "../../src/telemetry/Metrics.ts"
@@ -28,10 +29,9 @@ import * as OpenAiCompatible from "../cloud/OpenAiCompatible.ts"
 import * as Executors from "../executors/Executors.ts"
 import * as Desktop from "../host/Desktop.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
+import * as Ageing from "../store/Ageing.ts"
 import * as Forget from "../store/Forget.ts"
 import * as PrivateApps from "../store/PrivateApps.ts"
-import * as Records from "../store/Records.ts"
-import * as Scores from "../store/Scores.ts"
 import type { Space } from "../store/Space.ts"
 import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
@@ -98,11 +98,12 @@ const make: (
     const executor = Option.getOrElse(yield* Effect.serviceOption(Executor), () => executors.executor)
     const stages = yield* Stages.layer.pipe(
       Layer.provideMerge([
-        States.layer(join !== alone),
+        States.layer(join.isShared),
         Complaints.layer(calls.hear),
         Layer.succeed(Desktop.Desktop, desktop),
         Layer.succeed(Executor, executor),
         Layer.succeed(CloudLlm, cloud),
+        Layer.succeed(Standings, new Map()),
         Layer.succeed(Settings, config),
         Layer.succeed(Pause, pause)
       ]),
@@ -127,7 +128,7 @@ const make: (
       String(apps) === String(marked) ? Effect.void : ((marked = apps), configure(given))
 
     const reach = yield* inContext(
-      join({
+      join.reach({
         config: () => config,
         live,
         offer: (batch, origin) => live.offer(() => Feeds.withoutForgotten(tombstones, batch()), origin),
@@ -137,15 +138,15 @@ const make: (
         reload: inContext(
           Effect.gen(function* () {
             tombstones = yield* Forget.tombstones
-            if (join !== alone) isPaused = yield* Switches.isOn("paused")
+            if (join.isShared) isPaused = yield* Switches.isOn("paused")
             yield* mark(yield* PrivateApps.marked)
           })
         ),
         aside: (work) => live.aside(executors.aside(work)),
         // A store that cannot delete cannot write either, and that is logged.
-        retain: Effect.ignore(inContext(Effect.suspend(() => Records.retain(config.store)))),
+        retain: Effect.ignore(inContext(Effect.suspend(() => Ageing.records(config.store)))),
         age: (around) =>
-          inContext(Effect.suspend(() => States.ageing(Math.floor(config.store.max_age_days * Scores.dayMs)))).pipe(
+          inContext(Effect.suspend(() => Ageing.states(config.store))).pipe(
             Effect.flatMap((work) => (work ? around(inContext(work)) : Effect.void)),
             Effect.ignore
           ),

@@ -13,6 +13,7 @@ import { text } from "../host/Proc.ts"
 import { newSecret, writePrivately } from "../Secrets.ts"
 import { nameOf } from "../store/Dialect.ts"
 import { Space } from "../store/Space.ts"
+import * as Reserve from "../store/sqlite/Reserve.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
 
@@ -91,17 +92,17 @@ export class DataFolder {
     return Layer.unwrap(Effect.as(this.mustExist, Sqlite.layer(this.#store, Sqlite.inThread)))
   }
 
-  /** The store, for the one process that may write to it. */
+  /** The store, for a command that writes to it while no daemon runs. On a full disk, even opening it needs the reserve. */
   get ownStore(): Layer.Layer<SqlClient | Space, StoreError> {
-    return this.#own(false)
+    return this.#own(false, Reserve.lend)
   }
 
   /** The store, for a daemon, which in a fleet is one of several. */
   get daemonStore(): Layer.Layer<SqlClient | Space, StoreError> {
-    return this.#own(this.#isShared)
+    return this.#own(this.#isShared, Reserve.setAside)
   }
 
-  #own(isShared: boolean): Layer.Layer<SqlClient | Space, StoreError> {
+  #own(isShared: boolean, reserve: typeof Reserve.lend): Layer.Layer<SqlClient | Space, StoreError> {
     return Effect.gen({ self: this }, function* () {
       yield* this.#attempt(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }))
       if (!(yield* Sqlite.lock(this.#lock, lockWaitMs))) {
@@ -111,7 +112,7 @@ export class DataFolder {
         })
       }
       yield* this.#attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
-      if (!this.#database) return Sqlite.layer(this.#store, Sqlite.inWorker)
+      if (!this.#database) return yield* Effect.as(reserve(this.#store), Sqlite.layer(this.#store, Sqlite.inWorker))
       return Layer.provideMerge(Layer.effectDiscard((yield* postgres).occupy(this.#database, isShared)), this.store)
     }).pipe(Layer.unwrap)
   }

@@ -2,14 +2,16 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
+import type * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import type { Forgotten, NodeStatus, Selection } from "../../schema/Daemon.ts"
+import type { Decision } from "../../schema/Trace.ts"
 import type { Step } from "../../src/device/Step.ts"
 import type { Keeper, KeeperError } from "../../src/Keeper.ts"
 import type { Live } from "../../src/live/Live.ts"
 import type { Desk } from "../aci/gateway/Desk.ts"
 import * as Forget from "../store/Forget.ts"
-import type { Space } from "../store/Space.ts"
+import { Space } from "../store/Space.ts"
 import type { StoreError } from "../store/StoreError.ts"
 import type { Broadcast } from "./Broadcast.ts"
 
@@ -37,7 +39,8 @@ export interface Node {
   readonly activity: () => Omit<NodeStatus, "address" | "seen_ms">
 }
 
-export interface Reach extends Pick<Desk, "approvals" | "gateway" | "dismiss">, Pick<Node, "offer" | "decisions"> {
+export interface Reach extends Pick<Desk, "approvals" | "gateway" | "dismiss">, Pick<Node, "offer"> {
+  readonly decisions: Effect.Effect<Stream.Stream<Decision>, StoreError, Scope.Scope>
   readonly forget: (selection: Selection) => Task<Forgotten>
   /** Runs before the sources. */
   readonly first: Effect.Effect<unknown>
@@ -49,13 +52,21 @@ export interface Reach extends Pick<Desk, "approvals" | "gateway" | "dismiss">, 
   readonly leave: Effect.Effect<void>
 }
 
-export type Join = (node: Node) => Effect.Effect<Reach, StoreError, SqlClient | Scope.Scope>
+export interface Join {
+  /** Whether other daemons write to the store too. */
+  readonly isShared: boolean
+  readonly reach: (node: Node) => Effect.Effect<Reach, StoreError, SqlClient | Scope.Scope>
+}
 
 const hourMs = 3_600_000
 
-export const alone: Join = ({ age, aside, decisions, desk, grown, inContext, offer, reload, retain }) => {
+const reach: Join["reach"] = ({ age, aside, decisions, desk, grown, inContext, offer, reload, retain }) => {
   const forgetting = (work: ReturnType<typeof Forget.finish>): Task<Forgotten> =>
-    aside(Effect.ensuring(inContext(work), Effect.ignore(reload)))
+    Space.use(({ borrow }) => borrow).pipe(
+      Effect.andThen(aside(Effect.ensuring(inContext(work), Effect.ignore(reload)))),
+      Effect.scoped,
+      inContext
+    )
 
   const unfinished = Effect.logInfo("Finishing a forget that was cut off").pipe(
     Effect.andThen(forgetting(Forget.finish(Forget.onDevice))),
@@ -77,3 +88,5 @@ export const alone: Join = ({ age, aside, decisions, desk, grown, inContext, off
     leave: Effect.void
   })
 }
+
+export const alone: Join = { isShared: false, reach }

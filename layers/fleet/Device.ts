@@ -6,6 +6,7 @@ import type * as Layer from "effect/Layer"
 import * as Rpc from "effect/rpc/Rpc"
 import * as Schema from "effect/Schema"
 import * as Semaphore from "effect/Semaphore"
+import * as Tracer from "effect/Tracer"
 import { Answer, Approval, Counts, Selection, Verdict } from "../../schema/Daemon.ts"
 import { callerOf, Count, DeviceId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
@@ -20,6 +21,8 @@ const error = Schema.String
 /** Sanitized events. They were checked on the node that sends them, and go as JSON text, which costs a tenth of a schema. */
 export interface Parcel extends Pick<Origin, "part" | "isHistory"> {
   readonly arrivals: ReadonlyArray<Arrival>
+  /** The upload's `traceparent`. */
+  readonly sender: Pick<Tracer.AnySpan, "traceId" | "spanId" | "sampled"> | undefined
 }
 
 export const Device = Entity.make("Device", [
@@ -56,8 +59,11 @@ export const layer = (node: Node): Layer.Layer<never, never, Sharding> =>
       yield* Effect.addFinalizer(() => Effect.ignore(live.release(id, "flush")))
       return Device.of({
         Take: ({ payload }) => {
-          const { arrivals, ...origin }: Parcel = JSON.parse(payload.parcel)
-          const taking = node.offer(() => ({ items: arrivals, skipped: 0 }), origin)
+          const { arrivals, sender, ...origin }: Parcel = JSON.parse(payload.parcel)
+          const taking = node.offer(() => ({ items: arrivals, skipped: 0 }), {
+            ...origin,
+            link: sender && Tracer.externalSpan(sender)
+          })
           return turn.withPermit(awake(Effect.flatMap(taking, ({ kept, result }) => Effect.as(kept, result))))
         },
         Wake: () => turn.withPermit(awake(Effect.void)),

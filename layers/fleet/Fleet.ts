@@ -8,6 +8,7 @@ import * as RcRef from "effect/RcRef"
 import * as References from "effect/References"
 import * as Scope from "effect/Scope"
 import { SqlClient } from "effect/sql/SqlClient"
+import * as Stream from "effect/Stream"
 import * as Aci from "../../schema/Aci.ts"
 import { sumOf } from "../../schema/Daemon.ts"
 import { callerDevice, DeviceId } from "../../schema/Primitives.ts"
@@ -53,7 +54,7 @@ const answerOf = <A>(call: Effect.Effect<A, unknown>, waitMs: number = patienceM
     )
   )
 
-export const join: Join = Effect.fnUntraced(function* (node) {
+const reach: Join["reach"] = Effect.fnUntraced(function* (node) {
   const { config, inContext } = node
   const sql = yield* SqlClient
   const membership = yield* Scope.fork(yield* Effect.scope)
@@ -112,7 +113,7 @@ export const join: Join = Effect.fnUntraced(function* (node) {
   )
   const unready = Effect.suspend(() => (isDraining ? Effect.succeed("the node is shutting down") : outOfTouch))
 
-  const offer: Reach["offer"] = Effect.fnUntraced(function* (batchOf, { isHistory, part } = {}) {
+  const offer: Reach["offer"] = Effect.fnUntraced(function* (batchOf, { isHistory, link, part } = {}) {
     // An upload that has begun may end. A node that is out of touch may not know of a forget.
     const why = yield* part?.index ? outOfTouch : unready
     if (why) return yield* new KeeperError({ message: why })
@@ -122,11 +123,14 @@ export const join: Join = Effect.fnUntraced(function* (node) {
     const rejected = batch.items.filter((item) => !isArrival(item))
     const own =
       rejected.length + batch.skipped > 0 ? [(yield* node.offer(() => ({ ...batch, items: rejected }))).result] : []
+    const sender = link && { traceId: link.traceId, spanId: link.spanId, sampled: link.sampled }
     inFlight++
     const taken = yield* Effect.forEach(
       byDevice,
       ([id, arrivals]) =>
-        answerOf(device(id).Take({ parcel: JSON.stringify({ arrivals, part, isHistory } satisfies Device.Parcel) })),
+        answerOf(
+          device(id).Take({ parcel: JSON.stringify({ arrivals, part, isHistory, sender } satisfies Device.Parcel) })
+        ),
       { concurrency: 4 * atOnce }
     ).pipe(Effect.ensuring(Effect.sync(() => inFlight--)))
     return { result: sumOf([...own, ...taken]), kept: Effect.void }
@@ -135,17 +139,11 @@ export const join: Join = Effect.fnUntraced(function* (node) {
   // The store is followed only while somebody listens.
   const broadcast = new Broadcast()
   const following = yield* RcRef.make({
-    acquire: Effect.gen(function* () {
-      let after = yield* Effect.orElseSucceed(inContext(Records.last), () => undefined)
-      const follow = Effect.gen(function* () {
-        after ??= yield* Records.last
-        for (let hasMore = true; hasMore;) {
-          const page: Records.Page = yield* Records.page({ type: "decision" }, after)
-          broadcast.publish(page.bodies.map((body) => JSON.parse(body)))
-          ;[after, hasMore] = [page.next, page.hasMore]
-        }
-      })
-      yield* Effect.forkScoped(forever(inContext(follow), 200))
+    acquire: Effect.flatMap(inContext(Records.last), (after) => {
+      const follow = Stream.runForEach(Records.pages({ type: "decision" }, after, true), (bodies) =>
+        Effect.sync(() => broadcast.publish(bodies.map((body) => JSON.parse(body))))
+      )
+      return Effect.forkScoped(forever(inContext(follow), syncMs))
     })
   })
 
@@ -207,3 +205,5 @@ export const join: Join = Effect.fnUntraced(function* (node) {
     })
   } satisfies Reach
 })
+
+export const join: Join = { isShared: true, reach }

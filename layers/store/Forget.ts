@@ -24,7 +24,9 @@ import * as States from "./States.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 import * as Warmings from "./Warmings.ts"
 
-const windowsPerPage = 200
+/** Few enough that full windows fit in memory, and that a commit fits in the reserve of a full disk. */
+const windowsPerPage = 64
+const recordsPerErasure = 1000
 
 /** A device's clock may run this far ahead. Events that claim to be later do not stretch a tombstone. */
 const maxAheadMs = 86_400_000
@@ -131,18 +133,21 @@ const isTouched = Effect.fnUntraced(function* (
 
 const isWhole = ({ app, since_ms, until_ms }: Selection): boolean => (app ?? since_ms ?? until_ms) === undefined
 
-const erase = (sql: SqlClient, id: DeviceId): Effect.Effect<number, unknown> =>
-  Effect.map(
-    sql.batch([
-      sql<{
-        events: number | null
-      }>`SELECT sum(${Dialect.eventCount(sql)}) AS events FROM records WHERE device_id = ${id}`,
+/** The states go last, since they are how a forget that was cut off finds the device again. Returns how many events went. */
+const erase = Effect.fnUntraced(function* (sql: SqlClient, id: DeviceId) {
+  const own = sql`FROM records WHERE device_id = ${id}`
+  for (let total = 0; ; yield* Effect.yieldNow) {
+    const [, erased] = yield* sql.batch([
       Heads.erase(sql, id),
-      sql`DELETE FROM records WHERE device_id = ${id}`,
-      sql`DELETE FROM states WHERE device_id = ${id}`
-    ]),
-    ([[stored]]) => stored?.events ?? 0
-  )
+      sql<{ events: number | null }>`
+        DELETE FROM records WHERE seq IN (SELECT seq ${own} ORDER BY window_no DESC LIMIT ${recordsPerErasure})
+        RETURNING ${Dialect.eventCount(sql)} AS events`,
+      sql`DELETE FROM states WHERE device_id = ${id} AND NOT EXISTS (SELECT 1 ${own})`
+    ])
+    for (const { events } of erased) total += events ?? 0
+    if (erased.length < recordsPerErasure) return total
+  }
+})
 
 type Services = SqlClient | Space | Keeper | Step
 
@@ -222,7 +227,11 @@ export const finish: (each: OnDevice, concurrency?: number) => Effect.Effect<For
       result = yield* remove(JSON.parse(selection), each, concurrency)
       yield* sql`UPDATE forgettings SET selection = NULL WHERE selection = ${selection}`
     }
-    yield* (yield* Space).scrub
+    yield* Effect.mapError(
+      (yield* Space).scrub,
+      ({ message }) =>
+        `it is deleted, but rewriting the files, which needs free space of twice their size, failed: ${message}`
+    )
     yield* sql`DELETE FROM forgettings WHERE selection IS NULL`
     return result
   }, plainly)

@@ -59,20 +59,24 @@ export const advance = (sql: SqlClient, heads: ReadonlyArray<Head>, stamp: strin
         version = CASE WHEN devices.stamp = excluded.prior OR devices.writer = excluded.writer THEN excluded.version END`
   )
 
+/** Who last wrote each of these, by key. */
+export const current = (
+  sql: SqlClient,
+  claims: ReadonlyArray<Claim>
+): Effect.Effect<ReadonlyMap<string, Pick<Claim, "stamp" | "writer">>, unknown> =>
+  Effect.forEach(
+    inChunks(claims.map(({ key }) => key)),
+    (keys) => sql<Omit<Claim, "version">>`SELECT key, writer, stamp FROM devices WHERE ${sql.in("key", keys)}`
+  ).pipe(Effect.map((chunks) => new Map(chunks.flat().map((head) => [head.key, head]))))
+
 /** Those that somebody else has written past. */
 export const overtaken = (sql: SqlClient, claims: ReadonlyArray<Claim>): Effect.Effect<Array<Claim>, unknown> =>
-  Effect.forEach(inChunks(claims), (chunk) =>
-    Effect.map(
-      sql<Claim>`SELECT key, writer, stamp FROM devices WHERE ${sql.in(
-        "key",
-        chunk.map(({ key }) => key)
-      )}`,
-      (rows) =>
-        chunk.filter((ours) =>
-          rows.some(({ key, stamp, writer }) => key === ours.key && stamp !== ours.stamp && writer !== ours.writer)
-        )
-    )
-  ).pipe(Effect.map((chunks) => chunks.flat()))
+  Effect.map(current(sql, claims), (heads) =>
+    claims.filter((ours) => {
+      const { stamp, writer } = heads.get(ours.key) ?? ours
+      return stamp !== ours.stamp && writer !== ours.writer
+    })
+  )
 
 /** Fences out whoever holds the device, and takes its name away. */
 export const erase = (sql: SqlClient, id: DeviceId): Statement<unknown> =>

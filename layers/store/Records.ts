@@ -1,11 +1,9 @@
-/** The stored trace: writing it, finding records in it, and ageing it out. */
-import * as Clock from "effect/Clock"
+/** The stored trace: writing it, and finding records in it. */
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
-import type { Config } from "../../schema/Config.ts"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
 import { type CallRecord, type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 import { inChunks } from "./Chunks.ts"
@@ -121,6 +119,9 @@ export interface Page {
 /** A page looks at no more records than this, so that no query holds the daemon up for long. */
 const maxScanned = 10_000
 
+/** It ends with the record that passes this size. A full window's has most of a megabyte. */
+const maxPageBytes = 4 * 2 ** 20
+
 const bounds = (sql: SqlClient): Effect.Effect<{ first: number; last: number }, StoreError> =>
   sql<{
     first: number | null
@@ -141,27 +142,35 @@ export const page: (filter: TraceFilter, after?: number, limit?: number) => Effe
     const sql = yield* SqlClient
     const { first, last: newest } = yield* bounds(sql)
     const isIndexed = filter.window !== undefined || filter.dead_letters || (filter.device && Dialect.isPostgres(sql))
-    const end = isIndexed ? newest : Math.min(Math.max(after, first - 1) + maxScanned, newest)
-    const rows = yield* sql<{ seq: number; body: string }>`
-      SELECT seq, body FROM records WHERE ${sql.and([sql`seq > ${after} AND seq <= ${end}`, ...conditions(sql, filter)])}
-      ORDER BY seq LIMIT ${limit}`
+    const scanned = isIndexed ? newest : Math.min(Math.max(after, first - 1) + maxScanned, newest)
+    const upTo = (seq: number): Fragment => sql`
+      FROM records WHERE ${sql.and([sql`seq > ${after} AND seq <= ${seq}`, ...conditions(sql, filter)])} ORDER BY seq LIMIT ${limit}`
+    const [full] = yield* sql<{ seq: number | null }>`
+      SELECT min(seq) AS seq FROM (
+        SELECT seq, sum(size) OVER (ORDER BY seq) AS total FROM (SELECT seq, octet_length(body) AS size ${upTo(scanned)}) AS sizes
+      ) AS totals WHERE total > ${maxPageBytes}`
+    const end = full?.seq ?? scanned
+    const rows = yield* sql<{ seq: number; body: string }>`SELECT seq, body ${upTo(end)}`
     const next = rows[limit - 1]?.seq ?? Math.max(end, after)
     return { bodies: rows.map(({ body }) => body), next, hasMore: next < newest }
   }, plainly)
 
 const followMs = 200
 
-/** All matching records after a place, a page at a time. When following, it never ends. */
+/** All matching records after a place, a page at a time. When following, it never ends. Run again, it goes on where it was. */
 export const pages = (
   filter: TraceFilter,
   after: number,
   follow: boolean
 ): Stream.Stream<ReadonlyArray<string>, StoreError, SqlClient> =>
-  Stream.paginate({ after, waitMs: 0 }, ({ after, waitMs }) =>
-    Effect.map(Effect.delay(page(filter, after), waitMs), ({ bodies, hasMore, next }) => [
-      bodies.length > 0 ? [bodies] : [],
-      hasMore || follow ? Option.some({ after: next, waitMs: hasMore ? 0 : followMs }) : Option.none()
-    ])
+  Stream.paginate(0, (waitMs) =>
+    Effect.map(Effect.delay(page(filter, after), waitMs), ({ bodies, hasMore, next }) => {
+      after = next
+      return [
+        bodies.length > 0 ? [bodies] : [],
+        hasMore || follow ? Option.some(hasMore ? 0 : followMs) : Option.none()
+      ]
+    })
   )
 
 /** The place before the last `count` matching records. */
@@ -194,28 +203,3 @@ export const extent: Effect.Effect<Status["store"], StoreError, SqlClient | Spac
     (SELECT coalesce(sum(dead_letters), 0) FROM records WHERE dead_letters > 0) AS dead_letters`
   return { bytes: yield* (yield* Space).bytes, oldest_ms: null, newest_ms: null, dead_letters: 0, ...row }
 }).pipe(plainly)
-
-/** Deletes the oldest records while they are too old or the store is too large, in steps that leave the pipeline its turns. Size never takes the last few. */
-export const retain: (limits: Config["store"]) => Effect.Effect<void, StoreError, SqlClient | Space> =
-  Effect.fnUntraced(function* ({ max_age_days, max_mb }) {
-    const sql = yield* SqlClient
-    const space = yield* Space
-    const nowMs = yield* Clock.currentTimeMillis
-    const oldestMs = Math.floor(nowMs - max_age_days * 86_400_000)
-    yield* sql.batch([
-      sql`DELETE FROM scores WHERE day_ms < ${oldestMs - 86_400_000}`,
-      sql`DELETE FROM warmings WHERE at_ms < ${oldestMs}`,
-      sql`DELETE FROM footprints WHERE at_ms < ${oldestMs}`,
-      sql`DELETE FROM arguments WHERE until_ms < ${nowMs}`
-    ])
-    while (true) {
-      const excess = (yield* space.bytes) - max_mb * 2 ** 20
-      // Steps alternate with commits, so under load they must be the larger of the two.
-      const [isTooLarge, step] = [excess > 0, Math.min(Math.max(Math.floor(excess / 4096), 500), 8000)]
-      const deleted = yield* sql`
-        DELETE FROM records WHERE seq IN (SELECT seq FROM records ORDER BY seq LIMIT ${step})
-          AND ${isTooLarge ? sql`seq <= (SELECT max(seq) FROM records) - 500` : sql`stored_ms < ${oldestMs}`} RETURNING seq`
-      if (deleted.length === 0) return
-      yield* Effect.yieldNow
-    }
-  }, plainly)

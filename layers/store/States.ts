@@ -12,6 +12,7 @@ import * as Keeper from "../../src/Keeper.ts"
 import { restore } from "../../src/live/Recovery.ts"
 import { inChunks } from "./Chunks.ts"
 import * as Dialect from "./Dialect.ts"
+import * as Doubts from "./Doubts.ts"
 import * as Heads from "./Heads.ts"
 import * as Records from "./Records.ts"
 import * as Scores from "./Scores.ts"
@@ -98,24 +99,6 @@ export const current = Effect.fnUntraced(function* (id: DeviceId) {
   return kept ? restore(yield* Step, kept) : DeviceState.initial(id)
 })
 
-/**
- * Returns the work that ages states out, if there is any. A journal holds events, so one that is
- * older than the records may be becomes a snapshot, and a device that was unseen for a year goes.
- */
-export const ageing = Effect.fnUntraced(function* (maxAgeMs: number) {
-  const sql = yield* SqlClient
-  const nowMs = yield* Clock.currentTimeMillis
-  const goneMs = nowMs - Math.max(maxAgeMs, 365 * Scores.dayMs)
-  const due = yield* sql<{ device_id: DeviceId; ms: number }>`
-    SELECT device_id, max(stored_ms) AS ms FROM states GROUP BY device_id
-    HAVING max(stored_ms) < ${goneMs} OR min(CASE WHEN is_snapshot = 0 THEN stored_ms END) < ${nowMs - maxAgeMs}`
-  const age = ({ device_id, ms }: (typeof due)[number]): Effect.Effect<void, never, SqlClient | Keeper.Keeper | Step> =>
-    ms < goneMs
-      ? Effect.ignore(sql.batch([Heads.erase(sql, device_id), sql`DELETE FROM states WHERE device_id = ${device_id}`]))
-      : Effect.ignore(Effect.flatMap(current(device_id), (device) => replace(device)))
-  return due.length > 0 ? Effect.forEach(due, age, { discard: true }) : null
-})
-
 /** In a fleet, what was left unfinished is for each device's own node to resume. */
 const make = Effect.fnUntraced(function* (
   isShared: boolean
@@ -123,6 +106,7 @@ const make = Effect.fnUntraced(function* (
   const sql = yield* SqlClient
   const failure = (cause: unknown): Keeper.KeeperError =>
     new Keeper.KeeperError({ message: StoreError.from(cause).message })
+  const doubts = Doubts.make(sql)
   const failing = Effect.mapError(failure)
 
   const decode = Effect.fnUntraced(function* (id: DeviceId, rows: ReadonlyArray<Row>) {
@@ -204,28 +188,33 @@ const make = Effect.fnUntraced(function* (
           }
         ]
       })
-      const stamp = Heads.newStamp()
+      const [claims, stamp] = [writes.map(({ claim }) => claim), Heads.newStamp()]
       const statements = [
         ...statementsFor(sql, writes, nowMs, stamp),
-        ...Records.insert(sql, records, nowMs),
-        ...Scores.add(sql, outcomes, nowMs),
         ...[...positions].map(
           ([source, cursor]) =>
             sql`INSERT INTO positions VALUES (${source}, ${cursor}) ON CONFLICT (source) DO UPDATE SET cursor = excluded.cursor`
         )
       ]
-      if (statements.length === 0) return undefined
+      if (statements.length + records.length === 0) return undefined
+      const commit = Effect.flatMap(doubts.unstored({ outcomes, records }), (fresh) =>
+        sql
+          .batch([
+            ...Dialect.writing(sql),
+            ...statements,
+            ...Records.insert(sql, fresh.records, nowMs),
+            ...Scores.add(sql, fresh.outcomes, nowMs)
+          ])
+          .pipe(Effect.tapError(() => Effect.sync(() => doubts.note(fresh, claims, stamp))))
+      )
       const whoseFault = (cause: unknown): Effect.Effect<never, Keeper.KeeperError> =>
-        Heads.overtaken(
-          sql,
-          writes.map(({ claim }) => claim)
-        ).pipe(
+        Heads.overtaken(sql, claims).pipe(
           Effect.orElseSucceed((): Array<Heads.Claim> => []),
-          Effect.flatMap((claims) =>
-            Effect.fail(lose(all, (device) => claims.some((claim) => claim === tails.get(device))) ?? failure(cause))
+          Effect.flatMap((passed) =>
+            Effect.fail(lose(all, (device) => passed.some((claim) => claim === tails.get(device))) ?? failure(cause))
           )
         )
-      return Effect.map(Effect.catch(sql.batch([...Dialect.writing(sql), ...statements]), whoseFault), () => {
+      return Effect.map(Effect.catch(commit, whoseFault), () => {
         for (const { body, claim, isSnapshot } of writes)
           Object.assign(claim, {
             version: claim.version + 1,

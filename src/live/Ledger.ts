@@ -8,7 +8,7 @@ import { append, type Round } from "./Round.ts"
 /** With this many events and records unkept, no more are taken. It is weeks of one person's use. */
 const maxUnkept = 100_000
 
-/** Each try costs as much as the backlog is long, so a long one is tried less often. */
+/** Each try costs as much as the backlog is long, so a long one is tried less often. A clock that is set either way ends the wait. */
 const waitMs = (unkept: number): number => Math.floor(unkept / 1000) * 100
 
 const empty = (): Pick<Round, keyof Keeper.Commit> => ({
@@ -24,7 +24,7 @@ export class Ledger {
   /** Why the last commit failed, if it did. */
   failure: Keeper.KeeperError | null = null
   unkept = 0
-  #nextTryMs = 0
+  #triedMs = 0
   #backlog = empty()
   readonly #keeper: Keeper.Keeper["Service"]
 
@@ -40,7 +40,7 @@ export class Ledger {
   /** Once this has returned, devices may change again. What it returns finishes the commit, and must end before the next begins. */
   begin(round: Round, isUrgent: boolean): Effect.Effect<Effect.Effect<Fate>> {
     this.#add(round)
-    if (this.failure && round.nowMs < this.#nextTryMs && !isUrgent)
+    if (this.failure && Math.abs(round.nowMs - this.#triedMs) < waitMs(this.unkept) && !isUrgent)
       return Effect.succeed(Effect.succeed(Exit.fail(this.failure)))
     return Effect.map(Effect.exit(Keeper.guarded(() => this.#keeper.keep(this.#backlog))), (begun) =>
       begun.pipe(
@@ -83,7 +83,7 @@ export class Ledger {
     if (error.lost) return Effect.sync(() => this.#drop(new Set(error.lost)))
     const isNews = this.failure === null
     this.failure = error
-    this.#nextTryMs = nowMs + waitMs(this.unkept)
+    this.#triedMs = nowMs
     return isNews ? Keeper.logFailure(error) : Effect.void
   }
 }

@@ -5,6 +5,7 @@
  */
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -106,15 +107,35 @@ const retrying = (
 const stoppedAt = (clock: Clock.Clock, ms: number): Clock.Clock =>
   Object.assign(Object.create(clock), { currentTimeMillis: Effect.succeed(ms), currentTimeMillisUnsafe: () => ms })
 
+interface Standing {
+  readonly slots: Semaphore.Semaphore
+  readonly store: CircuitBreaker.CircuitBreakerStore["Service"]
+}
+
+/** Where each backend's breaker and calls in flight are kept, if they are to outlast a change of settings. */
+export const Standings = Context.Reference<Map<DecisionRoute, Standing> | null>("dipecs/Link/Standings", {
+  defaultValue: () => null
+})
+
+const standingOf = Effect.fnUntraced(function* ({ callsInFlight, name }: Spec) {
+  const standings = yield* Standings
+  const standing = standings?.get(name) ?? {
+    slots: yield* Semaphore.make(callsInFlight),
+    store: yield* Effect.provide(CircuitBreaker.CircuitBreakerStore, CircuitBreaker.layerStoreMemory(), { local: true })
+  }
+  standings?.set(name, standing)
+  return yield* Effect.as(standing.slots.resize(callsInFlight), standing)
+})
+
 export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Effect.fnUntraced(function* (spec) {
   const backend = spec.name
   const clock = yield* Clock.Clock
   const { failure_share, open_secs } = (yield* Settings).breaker
-  const slots = yield* Semaphore.make(spec.callsInFlight)
+  const { slots, store } = yield* standingOf(spec)
   const breaker = yield* CircuitBreaker.make({
     tripPolicy: CircuitBreaker.rate({ ...breaking, threshold: failure_share }),
     openDuration: open_secs * 1000
-  }).pipe(Effect.provide(CircuitBreaker.layerStoreMemory(), { local: true }))
+  }).pipe(Effect.provideService(CircuitBreaker.CircuitBreakerStore, store))
   const decode = Decoder.compile(IntentBatch)
   /** Successes that the breaker must still see before it has forgotten the last failure. */
   let suspicion = 0

@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { expect, it } from "vitest"
 import { Rows } from "../../layers/testing.ts"
 import { eventsIn, home, jsonl, until } from "../processes.ts"
+import { cloudAt, serve, status } from "../servers.ts"
 import { T } from "../support.ts"
 
 const rows = (count, from = 0) =>
@@ -29,6 +30,7 @@ it("serves nothing but its health without a token, and describes itself", async 
       expect([path, status]).toEqual([path, ["/healthz", "/readyz"].includes(path) ? 200 : 401])
     }
   }
+  expect((await daemon.open("/v1/status", as("wrong"))).headers["www-authenticate"]).toBe("Bearer")
   expect(daemon.url).toMatch(/^http:\/\/127\.0\.0\.1:/)
   for (const name of ["", "dipecs.db", "dipecs.db-wal", "daemon.json"])
     expect(statSync(join(user.folder, name)).mode & 0o077).toBe(0)
@@ -101,6 +103,9 @@ it("names the cause of a refusal", async () => {
     /^400 The body is not JSON\. For one row a line/
   )
   expect(await refusal("/v1/events", { body: jsonl(rows(2000)) })).toMatch(/^413 .*max_upload_mb/)
+  expect(await refusal("/v1/events", { body: "secret\n7\n" })).toBe("422 Every row was rejected. The first: not JSON.")
+  expect(await refusal("/v1/calls", json("x".repeat(4 << 20)))).toMatch(/^413 .*4 MiB/)
+  expect(await refusal("/v1/calls", { body: "{}", headers: { "content-type": "text/plain" } })).toMatch(/^400 .*json/)
   expect(await refusal("/v1/traces?route=Oracle")).toMatch(/^400 .*route/)
   expect(await refusal("/v1/forget", json({ ap: "mail" }))).toMatch(/^400 /)
   expect(await refusal("/v1/forget", json({ ap: "mail", device: "local" }))).toMatch(/^400 /)
@@ -167,4 +172,19 @@ it("streams decisions, does not act while paused, even after a restart, and relo
   expect(await fate()).toBe("blocked_action")
   await reload("", "Reloaded")
   expect(await fate()).toBe("Completed")
+})
+
+it("keeps an open breaker open when it reloads its settings", async () => {
+  const daemon = await home().start(
+    ["http"],
+    cloudAt(await serve(status(200, "nonsense")), { DIPECS_WINDOW_SECS: "0.1" })
+  )
+  const breaker = async () => (await daemon.status()).daemon.breakers[0].state
+  await until(async () => {
+    const body = jsonl([Rows.notification(Date.now(), "chat", "Sent you a file: a.pdf")])
+    return (await daemon.call("/v1/events", { body }), (await breaker()) === "open")
+  })
+  daemon.child.kill("SIGHUP")
+  await until(() => daemon.log.includes("Reloaded"))
+  expect(await breaker()).toBe("open")
 })

@@ -58,3 +58,32 @@ it("fences whoever holds a device that is forgotten", () =>
     yield* Heads.erase(yield* SqlClient, "a")
     expect([yield* keep(held), yield* keep(yield* load("a"))]).toEqual([["a"], []])
   }))
+
+it.each([true, false])("counts errors and scores once when a commit without an answer was made: %s", (wasMade) =>
+  inStore(function* () {
+    const sql = yield* SqlClient
+    let failures = 2
+    const batch = (statements) =>
+      failures-- > 0
+        ? Effect.andThen(wasMade ? sql.batch(statements) : Effect.void, Effect.fail("no answer"))
+        : sql.batch(statements)
+    const deaf = new Proxy(sql, { get: (real, key) => (key === "batch" ? batch : real[key]) })
+    const keeper = yield* Effect.provide(Keeper, Layer.provide(States.layer(), Layer.succeed(SqlClient, deaf)))
+    const { device } = yield* keeper.load("a")
+    const [records, own] = [[], []]
+    for (let tries = 0; tries < 3; tries++) {
+      records.push({ type: "error", stage: "router", kind: "timeout", timestamp_ms: 1, device_id: "a" })
+      own.push({ is_cold: true, is_covered: false, prewarms: 0 })
+      const commit = {
+        devices: new Map([[device, []]]),
+        records,
+        outcomes: new Map([["a", own]]),
+        positions: new Map()
+      }
+      yield* Effect.ignore(Effect.flatten(keeper.keep(commit)))
+    }
+    expect(yield* sql`SELECT switches, (SELECT count(*) FROM records) AS errors FROM scores`).toEqual([
+      { switches: 3, errors: 3 }
+    ])
+  })
+)

@@ -85,6 +85,23 @@ it("deletes the oldest records by size and by age, and shrinks its file", async 
   expect(await retain({}, ({ oldest_ms }) => oldest_ms > 1000)).toEqual(before.slice(-10))
 })
 
+it("ages records out behind those that were stored while the clock ran ahead", async () => {
+  const user = home()
+  user.feed(person(1000))
+  sqlIn(user, "UPDATE records SET stored_ms = CASE WHEN seq <= 600 THEN 4000000000000 ELSE 1000 END")
+  await user.start(["http"])
+  await until(() => sqlIn(user, "SELECT 1 FROM records WHERE stored_ms = 1000").length === 0)
+})
+
+it("ends a page of large records early, and loses none", async () => {
+  const user = home()
+  user.feed(person(20))
+  sqlIn(user, `UPDATE records SET body = '"' || ${postgres ? "repeat('0', 1000000)" : "hex(zeroblob(500000))"} || '"'`)
+  const { has_more, records } = (await (await user.start(["http"])).call("/v1/traces")).body
+  expect([records.length, has_more]).toEqual([5, true])
+  expect(user.json("traces")).toHaveLength(sqlIn(user, "SELECT 1 FROM records").length)
+})
+
 it("does not count what was forgotten toward its size", async () => {
   const user = home()
   const daemon = await user.start(["http"])

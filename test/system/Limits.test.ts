@@ -3,30 +3,51 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { connect } from "node:net"
 import { expect, it } from "vitest"
 import { Rows } from "../../layers/testing.ts"
-import { eventsIn, home, jsonl, until } from "../processes.ts"
+import { bytesIn, eventsIn, home, jsonl, until } from "../processes.ts"
 import { T } from "../support.ts"
 
 const switches = (name, count) =>
   jsonl(Array.from({ length: count }, (_, index) => Rows.foreground(T + index * 60_000, `${name}${index}`)))
 
-it("goes on deciding on a full disk, acknowledges nothing, says why, and loses nothing", async () => {
-  const user = home()
+/** The daemon gets a small disk of its own, which needs no privilege in a user namespace. */
+const onSmallDisk = async (user) => {
   mkdirSync(user.folder, { recursive: true })
-  // A small disk of its own, which needs no privilege in a user namespace.
-  const onSmallDisk = [
+  const mount = 'mount -t tmpfs -o size=24m small "$0" && exec "$@"'
+  const daemon = await user.start(["http", "file:log"], {}, [
     "unshare",
     "--map-root-user",
     "--mount",
     "sh",
     "-c",
-    'mount -t tmpfs -o size=8m small "$0" && exec "$@"',
+    mount,
     user.folder
-  ]
-  const daemon = await user.start(["http", "file:log"], {}, onSmallDisk)
-  const filler = `/proc/${daemon.child.pid}/root${user.folder}/filler`
+  ])
+  const folder = `/proc/${daemon.child.pid}/root${user.folder}`
+  const filler = `${folder}/filler`
+  return {
+    daemon,
+    filler,
+    folder,
+    fill: () => expect(() => writeFileSync(filler, Buffer.alloc(25 << 20))).toThrow("ENOSPC")
+  }
+}
+
+it("forgets on a full disk", async () => {
+  const { daemon, fill, folder } = await onSmallDisk(home())
+  await daemon.call("/v1/events?device=gone", { body: switches("diary", 1000) })
+  await daemon.call("/v1/events", { body: switches("mail", 100) })
+  fill()
+  expect((await daemon.call("/v1/events?device=gone", { body: switches("diary", 400) })).status).toBe(503)
+  expect((await daemon.call("/v1/forget", { body: '{"device":"gone"}' })).body).toEqual({ events: 1400, devices: 1 })
+  expect(bytesIn(folder)).not.toContain("diary")
+})
+
+it("goes on deciding on a full disk, acknowledges nothing, says why, and loses nothing", async () => {
+  const user = home()
+  const { daemon, fill, filler } = await onSmallDisk(user)
   const heard = []
   await daemon.listen((decision) => heard.push(decision))
-  expect(() => writeFileSync(filler, Buffer.alloc(9 << 20))).toThrow("ENOSPC")
+  fill()
 
   const body = switches("upload", 200)
   expect(await daemon.call("/v1/events?device=phone", { body })).toMatchObject({
@@ -65,7 +86,7 @@ const begin = (daemon, header) => {
 
 it("refuses a slow, an endless and an oversized request, takes none of their rows, and serves others meanwhile", async () => {
   const user = home()
-  const daemon = await user.start(["http"], { DIPECS_HTTP_UPLOAD_TIMEOUT_SECS: "3" })
+  const daemon = await user.start(["http"], { DIPECS_HTTP_UPLOAD_TIMEOUT_SECS: "3", DIPECS_HTTP_MAX_UPLOAD_MB: "1" })
   const rows = switches("refused", 500)
   const slow = begin(daemon, "Content-Length: 100000")
   slow.socket.write(rows)

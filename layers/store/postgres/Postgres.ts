@@ -47,6 +47,7 @@ const space = (sql: SqlClient): Space["Service"] => ({
     plainly
   ),
   verify: plainly(Effect.asVoid(sql`SELECT 1 FROM records LIMIT 1`)),
+  borrow: Effect.void,
   sweep: Effect.void,
   scrub: plainly(Effect.asVoid(sql.unsafe("VACUUM records, states, devices, scores, footprints, warmings").unprepared))
 })

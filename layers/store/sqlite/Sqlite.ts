@@ -6,20 +6,27 @@ import * as RcRef from "effect/RcRef"
 import type * as Scope from "effect/Scope"
 import { SqlClient } from "effect/sql/SqlClient"
 import { statSync } from "node:fs"
+import { dirname } from "node:path"
 import * as Migrations from "../Migrations.ts"
 import { Reader } from "../Reader.ts"
 import { Space } from "../Space.ts"
 import { plainly, StoreError } from "../StoreError.ts"
 import { connect, inThread, type Transport } from "./Client.ts"
+import * as Reserve from "./Reserve.ts"
 
 export { inThread, inWorker } from "./Client.ts"
 
 const set = (sql: SqlClient, ...pragmas: ReadonlyArray<string>): Effect.Effect<void, StoreError> =>
   plainly(Effect.forEach(pragmas, (pragma) => sql.unsafe(`PRAGMA ${pragma}`), { discard: true }))
 
-const space = (sql: SqlClient): Space["Service"] => {
+const space = (sql: SqlClient, path: string): Space["Service"] => {
   const emptyLog = Effect.flatMap(sql<{ busy: number }>`PRAGMA wal_checkpoint(TRUNCATE)`, ([result]) =>
     result?.busy ? Effect.fail(new StoreError({ message: "another program is reading the store" })) : Effect.void
+  )
+  // libsql would build the copy in memory, and plain SQLite in /var/tmp, which may not be encrypted where the store is.
+  const vacuum = set(sql, "temp_store = FILE", `temp_store_directory = '${dirname(path).replaceAll("'", "''")}'`).pipe(
+    Effect.andThen(sql`VACUUM`),
+    Effect.ensuring(Effect.ignore(Effect.andThen(set(sql, "temp_store = DEFAULT"), emptyLog)))
   )
   return {
     bytes: sql<{ bytes: number }>`
@@ -30,8 +37,9 @@ const space = (sql: SqlClient): Space["Service"] => {
     verify: Effect.flatMap(plainly(sql<{ quick_check: string }>`PRAGMA quick_check(1)`), ([row]) =>
       row?.quick_check === "ok" ? Effect.void : Effect.fail(new StoreError({ message: "the store is damaged" }))
     ),
+    borrow: Reserve.lend(path),
     sweep: plainly(emptyLog),
-    scrub: plainly(Effect.all([emptyLog, sql`VACUUM`, emptyLog], { discard: true }))
+    scrub: plainly(Effect.all([emptyLog, vacuum, emptyLog], { discard: true }))
   }
 }
 
@@ -53,7 +61,10 @@ export const layer = (path: string, transport: Transport): Layer.Layer<SqlClient
       acquire: Effect.tap(connect(path, transport), (other) => set(other, "busy_timeout = 5000", "query_only = ON")),
       idleTimeToLive: "1 minute"
     })
-    return Context.make(SqlClient, sql).pipe(Context.add(Space, space(sql)), Context.add(Reader, RcRef.get(reader)))
+    return Context.make(SqlClient, sql).pipe(
+      Context.add(Space, space(sql, path)),
+      Context.add(Reader, RcRef.get(reader))
+    )
   }).pipe(
     Effect.mapError(({ message }) => new StoreError({ message: `Cannot open the store ${path}: ${message}` })),
     Layer.effectContext
