@@ -25,7 +25,6 @@ export const spelled = <const Words extends ReadonlyArray<string>>(
 const Hint = Schema.Struct({ length_chars: Count, script: spelled(Vocabulary.Script), is_emoji_only: Schema.Boolean })
 
 export const AppTransition = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("AppTransition"),
   timestamp_ms: Timestamp,
   package_name: AppId,
   activity_class: maybe(Schema.String),
@@ -33,7 +32,6 @@ export const AppTransition = Schema.Struct({
 })
 
 export const NotificationPosted = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("NotificationPosted"),
   timestamp_ms: Timestamp,
   package_name: AppId,
   category: maybe(spelled(Vocabulary.NotificationCategory)),
@@ -49,7 +47,6 @@ export const NotificationPosted = Schema.Struct({
 })
 
 export const NotificationInteraction = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("NotificationInteraction"),
   timestamp_ms: Timestamp,
   package_name: AppId,
   notification_key: maybe(Schema.String),
@@ -57,13 +54,11 @@ export const NotificationInteraction = Schema.Struct({
 })
 
 export const ScreenState = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("ScreenState"),
   timestamp_ms: Timestamp,
   state: spelled(Vocabulary.ScreenState)
 })
 
 export const SystemState = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("SystemState"),
   timestamp_ms: Timestamp,
   battery_pct: maybe(Percent),
   is_charging: Schema.Boolean,
@@ -75,7 +70,6 @@ export const SystemState = Schema.Struct({
 })
 
 export const ProcStateChange = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("ProcStateChange"),
   timestamp_ms: Timestamp,
   pid: Count,
   uid: Count,
@@ -90,7 +84,6 @@ export const ProcStateChange = Schema.Struct({
 })
 
 export const FileSystemAccess = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("FileSystemAccess"),
   timestamp_ms: Timestamp,
   pid: Count,
   uid: Count,
@@ -100,7 +93,6 @@ export const FileSystemAccess = Schema.Struct({
 })
 
 export const BinderTransaction = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("BinderTransaction"),
   timestamp_ms: Timestamp,
   source_pid: Count,
   source_uid: Count,
@@ -112,7 +104,6 @@ export const BinderTransaction = Schema.Struct({
 
 /** Not written by the phone app: for sources that can tell when the device runs short of memory. */
 export const MemoryState = Schema.Struct({
-  _tag: Schema.tagDefaultOmit("MemoryState"),
   timestamp_ms: Timestamp,
   level: spelled(Vocabulary.MemoryLevel)
 })
@@ -129,4 +120,6 @@ export const variants = {
   MemoryState
 }
 
-export type RawEvent = (typeof variants)[keyof typeof variants]["Type"]
+export type RawEvent = {
+  [Name in keyof typeof variants]: { readonly _tag: Name; readonly fields: (typeof variants)[Name]["Type"] }
+}[keyof typeof variants]

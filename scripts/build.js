@@ -1,7 +1,9 @@
 // The library as plain modules with declarations, and the command as one bundle, which starts three times as fast. Then the dashboard.
 import { execFileSync } from "node:child_process"
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { build } from "esbuild"
+import { relative } from "node:path"
+import { build as esbuild } from "esbuild"
+import { build as rolldown } from "rolldown"
 
 rmSync("dist", { recursive: true, force: true })
 
@@ -9,24 +11,24 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", 
   stdio: "inherit"
 })
 
-const { metafile } = await build({
-  entryPoints: { main: "cli/main.ts", "sqlite-worker": "layers/store/sqlite/Worker.ts" },
-  outdir: "dist/cli",
-  bundle: true,
-  splitting: true,
-  // libsql is native. Undici would be loaded only by an HTTP client that we do not use.
-  external: ["libsql", "undici"],
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  minifyWhitespace: true,
-  minifySyntax: true,
-  metafile: true,
-  // Some of what is bundled is CommonJS.
-  banner: { js: 'import{createRequire as makeRequire}from"node:module";const require=makeRequire(import.meta.url);' }
-})
+// Rolldown keeps each `const`, which esbuild turns into a `var` that V8 cannot fold: a tenth of a replay's time.
+const entries = {
+  main: "cli/main.ts",
+  "jsonl-worker": "layers/sources/formats/JsonlWorker.ts",
+  "sqlite-worker": "layers/store/sqlite/Worker.ts"
+}
+const command = await rolldown(
+  Object.entries(entries).map(([name, path]) => ({
+    input: { [name]: path },
+    // libsql is native. Undici would be loaded only by an HTTP client that we do not use.
+    external: ["libsql", "undici"],
+    platform: "node",
+    transform: { target: "node20" },
+    output: { dir: "dist/cli", comments: false, minify: { mangle: false } }
+  }))
+)
 
-const page = await build({
+const page = await esbuild({
   entryPoints: ["web/main.tsx", "web/main.css", "web/index.html", "web/icon.svg"],
   outdir: "dist/web",
   loader: { ".html": "copy", ".svg": "copy" },
@@ -41,11 +43,11 @@ const main = "dist/cli/main.js"
 writeFileSync(main, `#!/usr/bin/env node\n${readFileSync(main, "utf8")}`)
 chmodSync(main, 0o755)
 
-const bundled = new Set(
-  Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).flatMap(
-    (path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []
-  )
-)
+const modules = [
+  ...command.flatMap(({ output }) => output.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id)))),
+  ...Object.keys(page.metafile.inputs)
+]
+const bundled = new Set(modules.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
 const notices = [...bundled].sort().map((folder) => {
   const { license, name } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))

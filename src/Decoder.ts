@@ -1,6 +1,6 @@
 /** Schema decoders for the hot path. */
 import type * as Exit from "effect/Exit"
-import type * as Schema from "effect/Schema"
+import * as Schema from "effect/Schema"
 import * as SchemaJITCompiler from "effect/schema/SchemaJITCompiler"
 import type * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
@@ -11,4 +11,11 @@ export type Decoder<A> = (input: unknown) => Exit.Exit<A, SchemaIssue.Issue>
 export const compile = <A>(schema: Schema.Codec<A, unknown>): Decoder<A> => {
   SchemaJITCompiler.enable(schema.ast)
   return SchemaParser.decodeUnknownExit(schema)
+}
+
+/** Whether a value is already as `schema` would decode it, excess keys aside. */
+export const guard = <A>(schema: Schema.Codec<A, unknown>): ((input: unknown) => input is A) => {
+  const decoded = Schema.toType(schema)
+  SchemaJITCompiler.enable(decoded.ast)
+  return SchemaParser.is(decoded)
 }

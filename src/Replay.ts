@@ -114,7 +114,8 @@ export const run = <E, R>(
       return batches.pipe(
         Stream.mapEffect(take),
         Stream.concat(Stream.fromEffect(finish)),
-        Stream.flatMap(Stream.fromArray)
+        // Not `flatMap`, whose scopes keep each batch from the young generation's collector.
+        Stream.flattenIterable
       )
     })
   )

@@ -2,7 +2,7 @@
 import type * as RawEvent from "../../schema/RawEvent.ts"
 
 type Variants = typeof RawEvent.variants
-type Fields<Name extends keyof Variants> = Omit<Variants[Name]["Encoded"], "_tag" | "timestamp_ms">
+type Fields<Name extends keyof Variants> = Omit<Variants[Name]["Encoded"], "timestamp_ms">
 
 export interface Row {
   readonly rawEvent: object

@@ -5,7 +5,7 @@
 import * as Context from "effect/Context"
 import * as Layer from "effect/Layer"
 import type { NotificationPosted, RawEvent } from "../../schema/RawEvent.ts"
-import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import type { TextHint as Hint, SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import { Label, type SourceTier } from "../../schema/Vocabulary.ts"
 import * as FileCategories from "./FileCategories.ts"
 import * as Interactions from "./Interactions.ts"
@@ -17,11 +17,14 @@ export class AirGap extends Context.Service<
   { readonly sanitize: (event: RawEvent, tier: SourceTier) => SanitizedEvent }
 >()("dipecs/AirGap") {}
 
+const supplied = (hint: Hint | null | undefined): Hint | null =>
+  hint ? { length_chars: hint.length_chars, script: hint.script, is_emoji_only: hint.is_emoji_only } : null
+
 const notification = (raw: typeof NotificationPosted.Type, source_tier: SourceTier): SanitizedEvent => {
   const title = raw.raw_title ?? ""
   const text = raw.raw_text ?? ""
-  const title_hint = TextHint.of(title) ?? raw.title_hint ?? null
-  const text_hint = TextHint.of(text) ?? raw.text_hint ?? null
+  const title_hint = TextHint.of(title) ?? supplied(raw.title_hint)
+  const text_hint = TextHint.of(text) ?? supplied(raw.text_hint)
   const ours = title === "" && text === "" ? [] : Labels.of(title === "" ? text : `${title}\n${text}`)
   const theirs = raw.semantic_hints
   const semantic_hints = theirs
@@ -42,9 +45,9 @@ const notification = (raw: typeof NotificationPosted.Type, source_tier: SourceTi
   }
 }
 
-export const sanitize = (raw: RawEvent, source_tier: SourceTier): SanitizedEvent => {
+export const sanitize = ({ _tag, fields: raw }: RawEvent, source_tier: SourceTier): SanitizedEvent => {
   const { timestamp_ms } = raw
-  switch (raw._tag) {
+  switch (_tag) {
     case "AppTransition":
       return { kind: "AppTransition", timestamp_ms, source_tier, app: raw.package_name, transition: raw.transition }
     case "NotificationPosted":

@@ -27,10 +27,13 @@ export const isNews = ({ spans }: State, atMs: number): boolean =>
 
 /** The gap after the `growing` span stays, because the next part of a history may fall into it. */
 const closeNarrowestGap = ({ spans }: State, growing: number): void => {
-  const gaps = spans.map(({ to_ms }, at) => (at === growing ? Infinity : (spans[at + 1]?.from_ms ?? Infinity) - to_ms))
-  const at = gaps.indexOf(Math.min(...gaps))
-  const [first, second] = spans.slice(at)
-  if (first && second) spans.splice(at, 2, { ...first, to_ms: second.to_ms, events: first.events + second.events })
+  let [at, narrowest] = [0, Infinity]
+  spans.forEach(({ to_ms }, index) => {
+    const gap = (spans[index + 1]?.from_ms ?? Infinity) - to_ms
+    if (gap < narrowest && index !== growing) [at, narrowest] = [index, gap]
+  })
+  const [first, [second]] = [spans[at], spans.splice(at + 1, 1)]
+  if (first && second) [first.to_ms, first.events] = [second.to_ms, first.events + second.events]
 }
 
 export const add = (known: State, atMs: number): void => {

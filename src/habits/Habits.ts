@@ -63,8 +63,7 @@ export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
   const model = new Model()
 
   const openCold = ({ habits, policy }: DeviceState, slot: number): void => {
-    const { keep, maxApps, situation } = Signals.coldOpenings
-    Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
+    Tallies.count(habits, Signals.coldOpenings.situation(habits), slot, Signals.coldOpenings)
     const excess =
       habits.prewarm_excess + policy.prewarms - habits.prewarms - settings.forecast.prewarms_per_cold_launch
     habits.prewarm_excess = Math.min(Math.max(excess, -Outlook.bar.maxExcess), 2 * Outlook.bar.maxExcess)
@@ -77,8 +76,7 @@ export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
     if (known !== Tallies.none) model.train(habits, known)
     habits.novelty += noveltyRate * ((known === Tallies.none ? 1 : 0) - habits.novelty)
     const slot = known === Tallies.none ? admit(habits, id) : known
-    for (const { keep, maxApps, situation } of Signals.tallied)
-      Tallies.count(habits.tallies, situation(habits), slot, keep, maxApps)
+    for (const cue of Signals.tallied) Tallies.count(habits, cue.situation(habits), slot, cue)
     countResponses(habits, slot, conditions.elapsed_ms)
     const app = habits.apps[slot]
     if (app?.was_opened && conditions.elapsed_ms - app.left_ms > coldMs) openCold(device, slot)

@@ -37,13 +37,11 @@ export class Model {
   readonly #shares = new Float64Array(maxApps)
   readonly #ageSteps = new Uint8Array(maxApps)
   readonly #weights = new Float64Array(signalCount)
-  /** By slot, then by signal. Every app has the first three. Of the rest most are zero, and `#sparse` lists the others. */
-  readonly #values = new Float64Array(maxApps * shared.signals)
-  readonly #sparse = new Uint16Array(maxApps * shared.signals)
-  #sparseCount = 0
+  /** By signal, then by slot. */
+  readonly #values = new Float32Array(signalCount * maxApps)
   /** What a cue's value is for an app that is no likelier in its situation than overall. */
   readonly #neutral = new Float64Array(signalCount)
-  readonly #gradients = new Float64Array(signalCount)
+  readonly #errors = new Float64Array(maxApps)
   readonly #notice = new Float64Array(Signals.notices.length)
   #evaluated: HabitState | undefined
   #revision = 0
@@ -52,7 +50,7 @@ export class Model {
     if (this.#evaluated === habits && this.#revision === habits.revision) return
     this.#evaluated = habits
     this.#revision = habits.revision
-    while (this.#sparseCount > 0) this.#values[this.#sparse[--this.#sparseCount] ?? 0] = 0
+    this.#values.fill(0)
     const ofMode = (habits.mode + 1) * shared.signals
     for (let signal = 0; signal < signalCount; signal++)
       this.#weights[signal] =
@@ -66,34 +64,24 @@ export class Model {
   train(habits: HabitState, chosen: number): void {
     this.evaluate(habits)
     const { app_weights, current, mode, others } = habits
-    const gradients = this.#gradients.fill(0)
+    const [errors, values] = [this.#errors, this.#values]
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
-    const before = current * ofApp.size
+    const byNextRank = current * ofApp.size + ofApp.byNextRank + mode * 7
     for (let rank = 0; rank < others.length; rank++) {
       const slot = others[rank] ?? 0
-      const error = this.#error(slot, chosen)
-      for (let signal = overall; signal <= byRank; signal++)
-        gradients[signal] = (gradients[signal] ?? 0) + error * (this.#values[slot * shared.signals + signal] ?? 0)
+      const error = (errors[slot] = (slot === chosen ? 1 : 0) - (this.probabilities[slot] ?? 0))
       if (Math.abs(error) < negligibleError) continue
       const own = slot * ofApp.size
       nudge(app_weights, own + ofApp.byAge + (this.#ageSteps[slot] ?? 0), error, rates.ofApp, damping.ofApp)
       nudge(app_weights, own + byHour, error, rates.ofApp, damping.ofApp)
       nudge(app_weights, own + ofApp.byRank + Math.min(rank, 2), error, rates.ofApp, damping.ofApp)
-      if (before >= 0)
-        nudge(
-          app_weights,
-          before + ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0),
-          error,
-          rates.ofApp,
-          damping.ofApp
-        )
+      if (current !== Tallies.none)
+        nudge(app_weights, byNextRank + (rankSteps[rank] ?? 0), error, rates.ofApp, damping.ofApp)
     }
-    for (let index = 0; index < this.#sparseCount; index++) {
-      const at = this.#sparse[index] ?? 0
-      gradients[at & 15] = (gradients[at & 15] ?? 0) + this.#error(at >> 4, chosen) * (this.#values[at] ?? 0)
-    }
+    const slots = habits.apps.length
     for (let signal = 0; signal < signalCount; signal++) {
-      const gradient = gradients[signal] ?? 0
+      let gradient = 0
+      for (let slot = 0; slot < slots; slot++) gradient += (errors[slot] ?? 0) * (values[signal * maxApps + slot] ?? 0)
       nudge(habits.weights, signal, gradient, rates.shared, damping.shared)
       nudge(habits.weights, (mode + 1) * shared.signals + signal, gradient, rates.ofMode, damping.shared)
     }
@@ -101,18 +89,11 @@ export class Model {
 
   /** How much a signal speaks for the app in a slot. */
   evidence(slot: number, signal: number): number {
-    return (
-      (this.#weights[signal] ?? 0) *
-      ((this.#values[slot * shared.signals + signal] ?? 0) - (this.#neutral[signal] ?? 0))
-    )
-  }
-
-  #error(slot: number, chosen: number): number {
-    return (slot === chosen ? 1 : 0) - (this.probabilities[slot] ?? 0)
+    return (this.#weights[signal] ?? 0) * ((this.#values[signal * maxApps + slot] ?? 0) - (this.#neutral[signal] ?? 0))
   }
 
   #add(slot: number, signal: number, value: number): void {
-    this.#values[(this.#sparse[this.#sparseCount++] = slot * shared.signals + signal)] = value
+    this.#values[signal * maxApps + slot] = value
     this.probabilities[slot] = (this.probabilities[slot] ?? 0) + (this.#weights[signal] ?? 0) * value
   }
 
@@ -129,14 +110,13 @@ export class Model {
       const slot = others[rank] ?? 0
       const app = apps[slot]
       if (!app) continue
-      const at = slot * shared.signals
       const own = slot * ofApp.size
       const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) * perCount)
       const ageStep = (this.#ageSteps[slot] = Signals.ageStep(now_ms - app.left_ms))
       this.probabilities[slot] =
-        (weights[overall] ?? 0) * (values[at + overall] = log(share * others.length)) +
-        (weights[byAge] ?? 0) * (values[at + byAge] = Signals.ageValue(now_ms - app.left_ms)) +
-        (weights[byRank] ?? 0) * (values[at + byRank] = rankValues[rank] ?? 0) +
+        (weights[overall] ?? 0) * (values[overall * maxApps + slot] = log(share * others.length)) +
+        (weights[byAge] ?? 0) * (values[byAge * maxApps + slot] = Signals.ageValue(now_ms - app.left_ms)) +
+        (weights[byRank] ?? 0) * (values[byRank * maxApps + slot] = rankValues[rank] ?? 0) +
         read(app_weights, own + ofApp.byAge + ageStep) +
         read(app_weights, own + byHour) +
         read(app_weights, own + ofApp.byRank + Math.min(rank, 2)) +
@@ -153,7 +133,7 @@ export class Model {
     const { current, tallies } = habits
     let signal = firstCue
     for (const cue of Signals.cues) {
-      const tally = tallies.get(cue.situation(habits)) ?? []
+      const tally = Tallies.entriesOf(tallies, cue.situation(habits))
       let seen = 0
       for (let entry = 0; entry < tally.length; entry += 2) {
         const slot = tally[entry] ?? current

@@ -1,7 +1,7 @@
 /** What the model looks at. Each signal gives a candidate app a value that is zero when it says nothing. */
 import { log } from "./Arithmetic.ts"
 import { type App, type HabitState, modes } from "./HabitState.ts"
-import { key, none } from "./Tallies.ts"
+import { type Fading, key, none } from "./Tallies.ts"
 
 const minuteMs = 60_000
 const hourMs = 60 * minuteMs
@@ -27,11 +27,8 @@ export interface Signal {
 }
 
 /** A situation whose openings are tallied. Its signal is how much likelier an app is then than it is overall. */
-export interface Cue extends Signal {
+export interface Cue extends Signal, Fading {
   readonly situation: (habits: HabitState) => number
-  /** What is left of a count after each further opening in the situation. */
-  readonly keep: number
-  readonly maxApps: number
 }
 
 export const hourOf = ({ local_ms }: HabitState): number =>

@@ -11,7 +11,11 @@ export const unit = 1024
 
 const maxTallies = 640
 
-export const Tallies = Mutable.map(Schema.Int, Mutable.array(Schema.Int))
+/** `counted` is the habits' revision at a tally's last opening. */
+export const Tallies = Mutable.map(
+  Schema.Int,
+  Mutable.struct({ counted: Schema.Int, entries: Mutable.array(Schema.Int) })
+)
 export type Tallies = typeof Tallies.Type
 
 export const none = -1
@@ -23,9 +27,38 @@ export const key = (variant: number, first: number = none, second: number = none
 const isAbout = (situation: number, slot: number): boolean =>
   ((situation >> 8) & 0xff) === slot + 1 || (situation & 0xff) === slot + 1
 
-/** Fades a tally by `keep` and counts one opening. With `maxApps` listed, the weakest makes room. */
-export const count = (tallies: Tallies, situation: number, slot: number, keep: number, maxApps: number): void => {
-  const tally = tallies.get(situation) ?? []
+export interface Fading {
+  /** What is left of a count after each further opening in the situation. */
+  readonly keep: number
+  /** With this many listed, the weakest makes room. */
+  readonly maxApps: number
+}
+
+const noEntries: ReadonlyArray<number> = []
+
+export const entriesOf = (tallies: Tallies, situation: number): ReadonlyArray<number> =>
+  tallies.get(situation)?.entries ?? noEntries
+
+const dropStalest = (tallies: Tallies): void => {
+  const times = new Float64Array(Array.from(tallies.values(), ({ counted }) => counted))
+  const stale = times.sort()[maxTallies >> 3] ?? 0
+  tallies.forEach(({ counted }, situation) => counted <= stale && tallies.delete(situation))
+}
+
+/** Fades a tally and counts one opening. */
+export const count = (
+  { revision, tallies }: { readonly revision: number; readonly tallies: Tallies },
+  situation: number,
+  slot: number,
+  { keep, maxApps }: Fading
+): void => {
+  const known = tallies.get(situation)
+  if (known === undefined) {
+    if (tallies.size === maxTallies) dropStalest(tallies)
+    return void tallies.set(situation, { counted: revision, entries: [slot, unit] })
+  }
+  known.counted = revision
+  const tally = known.entries
   let own = none
   let weakest = 0
   for (let at = 0; at < tally.length; at += 2) {
@@ -37,24 +70,19 @@ export const count = (tallies: Tallies, situation: number, slot: number, keep: n
   if (own !== none) tally[own + 1] = (tally[own + 1] ?? 0) + unit
   else if (tally.length === 2 * maxApps || tally[weakest + 1] === 0) tally.splice(weakest, 2, slot, unit)
   else tally.push(slot, unit)
-  // A map keeps its order, so moving each used tally to the end leaves the stalest first. That matters only once it fills.
-  if (tallies.size > maxTallies / 2) tallies.delete(situation)
-  tallies.set(situation, tally)
-  if (tallies.size > maxTallies) tallies.delete(tallies.keys().next().value ?? situation)
 }
 
 /** Removes every trace of the app in a slot. */
 export const forget = (tallies: Tallies, slot: number): void => {
-  for (const [situation, tally] of tallies) {
-    const at = tally.findIndex((value, index) => value === slot && index % 2 === 0)
-    if (at !== -1) tally.splice(at, 2)
-    if (tally.length === 0 || isAbout(situation, slot)) tallies.delete(situation)
-  }
+  tallies.forEach(({ entries }, situation) => {
+    for (let at = 0; at < entries.length; at += 2) if (entries[at] === slot) entries.splice(at, 2)
+    if (entries.length === 0 || isAbout(situation, slot)) tallies.delete(situation)
+  })
 }
 
 /** Writes a tally's counts into an array by slot, and returns their sum. One slot is left out. */
 export const spread = (tallies: Tallies, situation: number, counts: Float64Array, without: number): number => {
-  const tally = tallies.get(situation) ?? []
+  const tally = entriesOf(tallies, situation)
   let total = 0
   counts.fill(0)
   for (let at = 0; at < tally.length; at += 2) {

@@ -4,11 +4,11 @@ import * as Context from "effect/Context"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import type * as Schema from "effect/Schema"
 import type * as SchemaIssue from "effect/SchemaIssue"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import { type RawEvent, variants } from "../../schema/RawEvent.ts"
 import { AppRow, CollectorEnvelope, collectorVersion } from "../../schema/Row.ts"
-import type { Arrival } from "../../schema/SanitizedEvent.ts"
 import type { RejectionKind } from "../../schema/Trace.ts"
 import type { SourceTier } from "../../schema/Vocabulary.ts"
 import * as Decoder from "../Decoder.ts"
@@ -22,21 +22,10 @@ interface Origin {
   readonly timezone: string | null | undefined
 }
 
-/** A row of events that passed the air gap before. No data can pass for one. */
-export class Sanitized {
-  readonly _tag = "Sanitized"
-  readonly arrivals: ReadonlyArray<Arrival>
-
-  constructor(arrivals: ReadonlyArray<Arrival>) {
-    this.arrivals = arrivals
-  }
-}
-
 /** The row for a line that holds no event. Most lines of a log are such, so it is known without being decoded. */
 export const noEvent = { rawEvent: null }
 
 export type Reading =
-  | Sanitized
   | { readonly _tag: "Event"; readonly event: RawEvent; readonly origin: Origin }
   | { readonly _tag: "Blank" | "Skipped" }
   | { readonly _tag: "Rejected"; readonly kind: RejectionKind; readonly field?: string }
@@ -63,51 +52,65 @@ const faultIn = (issue: SchemaIssue.Issue, path: ReadonlyArray<PropertyKey>): Re
   }
 }
 
-const fault = (cause: Cause.Cause<SchemaIssue.Issue>, ...path: ReadonlyArray<string>): Reading =>
-  Option.match(Cause.findErrorOption(cause), {
-    onNone: () => rejected("not_a_row"),
-    onSome: (issue) => faultIn(issue, path)
-  })
+/**
+ * Reads a part of a row, and hands it on. Decoding only respells enums, so what is well spelt is
+ * taken as it is, at a third of the cost. Keys that we do not know stay on it, as far as the air gap.
+ */
+const part = <A, Known>(
+  schema: Schema.Codec<A, unknown>,
+  path: ReadonlyArray<string>,
+  next: (value: A, known: Known) => Reading
+): ((value: unknown, known: Known) => Reading) => {
+  const isWellSpelt = Decoder.guard(schema)
+  const decode = Decoder.compile(schema)
+  return (value, known) => {
+    if (isWellSpelt(value)) return next(value, known)
+    const decoded = decode(value)
+    if (decoded._tag === "Success") return next(decoded.value, known)
+    return Option.match(Cause.findErrorOption(decoded.cause), {
+      onNone: () => rejected("not_a_row"),
+      onSome: (issue) => faultIn(issue, path)
+    })
+  }
+}
 
 export const make = (): Ingress["Service"] => {
-  const decodeAppRow = Decoder.compile(AppRow)
-  const decodeEnvelope = Decoder.compile(CollectorEnvelope)
-  const decoders = new Map(Object.entries(variants).map(([name, schema]) => [name, Decoder.compile<RawEvent>(schema)]))
+  const readers = new Map(
+    Object.entries(variants).map(([_tag, schema]) => [
+      _tag,
+      // `Object.entries` forgets which schema belongs to which name.
+      part<unknown, Origin>(schema, [_tag], (fields, origin) => ({
+        _tag: "Event",
+        event: { _tag, fields } as RawEvent,
+        origin
+      }))
+    ])
+  )
 
   const readEvent = (tagged: unknown, origin: Origin): Reading => {
     if (tagged === null) return { _tag: "Skipped" }
     if (!Predicate.isObject(tagged)) return rejected("unknown_event")
     const names = Object.keys(tagged)
     const name = names[0] ?? ""
-    const event = names.length === 1 ? decoders.get(name)?.(tagged[name]) : undefined
-    if (event === undefined) return rejected("unknown_event")
-    return event._tag === "Success" ? { _tag: "Event", event: event.value, origin } : fault(event.cause, name)
+    const read = names.length === 1 ? readers.get(name) : undefined
+    return read ? read(tagged[name], origin) : rejected("unknown_event")
   }
 
-  const readAppRow = (value: unknown): Reading => {
-    const row = decodeAppRow(value)
-    if (row._tag === "Failure") return fault(row.cause)
-    const { deviceContext, eventId, rawEvent } = row.value
+  const readAppRow = part<typeof AppRow.Type, void>(AppRow, [], ({ deviceContext, eventId, rawEvent }) => {
     const zone = Predicate.isObject(deviceContext) ? deviceContext.timezone : undefined
     const timezone = typeof zone === "string" ? zone : undefined
     return readEvent(rawEvent, { device: null, tier: "PublicApi", rowId: eventId, timezone })
-  }
+  })
 
-  const readEnvelope = (value: unknown): Reading => {
-    const row = decodeEnvelope(value)
-    if (row._tag === "Failure") return fault(row.cause)
-    const { device_id, device_trace_id, raw_event, source_tier, timezone } = row.value
-    return readEvent(raw_event, {
-      device: device_id,
-      tier: source_tier,
-      rowId: device_trace_id,
-      timezone
-    })
-  }
+  const readEnvelope = part<typeof CollectorEnvelope.Type, void>(
+    CollectorEnvelope,
+    [],
+    ({ device_id, device_trace_id, raw_event, source_tier, timezone }) =>
+      readEvent(raw_event, { device: device_id, tier: source_tier, rowId: device_trace_id, timezone })
+  )
 
   const readValue = (value: unknown): Reading => {
     if (value === noEvent) return { _tag: "Skipped" }
-    if (value instanceof Sanitized) return value
     if (!Predicate.isObject(value)) return rejected("not_a_row")
     if (value.rawEvent !== undefined) return readAppRow(value)
     if (value.schema_version === collectorVersion) return readEnvelope(value)

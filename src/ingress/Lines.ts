@@ -9,7 +9,7 @@ export const tooLong = Symbol("dipecs/Lines/tooLong")
 
 export type Line = string | typeof tooLong
 
-const LF = 0x0a
+export const LF = 0x0a
 const CR = 0x0d
 
 export class Splitter {

@@ -8,7 +8,9 @@ import * as TextHint from "../../src/airgap/TextHint.ts"
 import { AirGap, DeviceState, Keeper } from "../../src/index.ts"
 import { cloud, complex, envelope, finals, open, pass, replay, seeded, T } from "../support.ts"
 
-const rawEvent = Arbitrary.schema(Schema.Union(Object.values(RawEvent.variants)))
+const rawEvent = Arbitrary.schema(
+  Schema.Union(Object.entries(RawEvent.variants).map(([name, fields]) => Schema.TaggedStruct(name, { fields })))
+)
 
 it.prop(
   "is total, and gives exactly what the schema allows",
@@ -48,7 +50,7 @@ it.effect.prop(
         extra: secret,
         [secret]: 1
       }
-      const rows = events.flatMap(({ _tag, ...fields }) => [
+      const rows = events.flatMap(({ _tag, fields }) => [
         {
           eventId: secret,
           text: secret,

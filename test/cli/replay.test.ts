@@ -1,10 +1,12 @@
+import { Effect } from "effect"
 import { createHash } from "node:crypto"
 import { existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import * as Recording from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
 import { cli, dipecs, jsonl, parseLines, run, scratch } from "../processes.ts"
-import { minute, T } from "../support.ts"
+import { minute, replay, settings, T, withoutLatency } from "../support.ts"
 
 const sample = "examples/sample-day.jsonl"
 const rows = jsonl([
@@ -37,7 +39,7 @@ it("writes the trace to a file that only its owner reads, with the hash that the
   const { stdout } = dipecs(["replay", sample, "--output", output, "--json"])
   const lines = readFileSync(output, "utf8").split(/(?<=\n)/)
   expect(stdout).toBe(lines.pop())
-  const hashed = lines.join("").replace(/"(latency_us|line)":\d+/g, '"$1":0')
+  const hashed = lines.join("").replace(/,"(latency_us|line)":\d+/g, "")
   expect(JSON.parse(stdout).audit_hash).toBe(createHash("sha256").update(hashed).digest("hex"))
   expect(statSync(output).mode & 0o777).toBe(0o600)
 })
@@ -54,6 +56,20 @@ it("gives the same hash whatever the line ends or the machine's zone, and anothe
   const clean = hash(`${rows}oops\n`, {})
   expect(hash(`\uFEFF${rows.replaceAll("\n", "\r\n\r\n")}oops`, { TZ: "Asia/Tokyo" })).toBe(clean)
   expect(hash(`${rows}oops\n`, {}, "--no-early")).not.toBe(clean)
+})
+
+it("gives a long recording, which two threads share, the records that the library gives", async () => {
+  const odd = ["", "oops", '{"rawEvent":null}', '{"rawEvent":{"ScreenState":{}}}', "\uFEFF"]
+  const lines = [...Recording.lines("dense", 30_000)].flatMap((line, index) =>
+    index % 97 === 0 ? [`${line}\r`, odd[index % odd.length], line] : line
+  )
+  lines.splice(20_000, 0, "x".repeat(2 ** 21))
+  const file = join(scratch(), "rows.jsonl")
+  writeFileSync(file, lines.join("\n"))
+  const { records, totals } = await Effect.runPromise(replay(lines, settings({ early_firings: false })))
+  const written = parseLines(dipecs(["replay", file, "--no-early", "--output", "-"]).stdout)
+  expect(written.pop()).toMatchObject(totals)
+  expect(withoutLatency(written)).toEqual(withoutLatency(records))
 })
 
 it("follows its flags", () => {

@@ -99,7 +99,7 @@ it.effect("refuses one device too many, and goes on with the others", () =>
 it.effect("loses one event, and quotes nothing, when an air gap throws", () =>
   Effect.gen(function* () {
     const sanitize = (event, tier) => {
-      if (event._tag === "NotificationPosted") throw new Error(event.raw_text)
+      if (event._tag === "NotificationPosted") throw new Error(event.fields.raw_text)
       return AirGap.sanitize(event, tier)
     }
     const trace = yield* replay(

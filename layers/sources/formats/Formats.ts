@@ -1,10 +1,9 @@
-/** The formats of recordings. Each but `jsonl` is loaded when it is used, so that none slows the start of a command. */
+/** The formats of recordings. Each is loaded when it is used, so that none slows the start of a command. */
 import * as Bytes from "effect/Bytes"
 import * as Effect from "effect/Effect"
 import * as Pull from "effect/Pull"
 import * as Stream from "effect/Stream"
 import * as Struct from "effect/Struct"
-import * as Lines from "../../../src/ingress/Lines.ts"
 import type { Format } from "./Format.ts"
 
 interface Entry {
@@ -12,8 +11,6 @@ interface Entry {
   readonly sign: RegExp
   readonly load: () => Promise<{ readonly read: Format }>
 }
-
-const jsonl: Format = (bytes) => Lines.split(bytes)
 
 const table = {
   trace: { sign: /^\W*"type":"(?:decision|error)"/, load: () => import("./StoredTrace.ts") },
@@ -29,7 +26,7 @@ const table = {
     sign: /^\s*(?:Last 24 hour events|time=(?:".*"|\d+) type=)/m,
     load: async () => ({ read: (await import("../android/Recordings.ts")).usagestats })
   },
-  jsonl: { sign: /^[ \t[]*\{\s*"/m, load: async () => ({ read: jsonl }) },
+  jsonl: { sign: /^[ \t[]*\{\s*"/m, load: () => import("./Jsonl.ts") },
   csv: { sign: /^/, load: () => import("./csv/UsageLog.ts") }
 } satisfies Record<string, Entry>
 

@@ -5,8 +5,9 @@ import * as Stream from "effect/Stream"
 import type { Arrival } from "../../../schema/SanitizedEvent.ts"
 import { type Decision, Summary, TraceRecord, windowNumber } from "../../../schema/Trace.ts"
 import * as Decoder from "../../../src/Decoder.ts"
-import { noEvent, Sanitized } from "../../../src/ingress/Ingress.ts"
+import { noEvent } from "../../../src/ingress/Ingress.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
+import { Sifted } from "../../../src/ingress/Sieve.ts"
 import type { Format } from "./Format.ts"
 
 type Final = Extract<Decision, { firing: "final" }>
@@ -73,10 +74,10 @@ export const read: Format = (bytes) =>
       if (sorter.add(record)) weight += weightOf([record])
       const ready = weight > maxWeight ? rest() : sorter.release(maxOvertaken)
       weight -= weightOf(ready)
-      return new Sanitized(ready.flatMap(arrivalsOf))
+      return new Sifted(ready.flatMap(arrivalsOf))
     }
     return Stream.concat(
       Stream.map(Lines.split(bytes, maxLineBytes), rowOf),
-      Stream.suspend(() => Stream.fromIterable(rest().map((final) => new Sanitized(arrivalsOf(final)))))
+      Stream.suspend(() => Stream.fromIterable(rest().map((final) => new Sifted(arrivalsOf(final)))))
     )
   })

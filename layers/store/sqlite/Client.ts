@@ -11,7 +11,7 @@ import type { Connection } from "effect/sql/SqlConnection"
 import { classifySqliteError, SqlError } from "effect/sql/SqlError"
 import * as Statement from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
-import { Worker } from "node:worker_threads"
+import * as Thread from "../../Thread.ts"
 import * as Driver from "./Driver.ts"
 
 export type Transport = (path: string) => (request: Driver.Request) => Effect.Effect<Driver.Reply>
@@ -22,20 +22,11 @@ export const inThread: Transport = (path) => {
   return (request) => Effect.sync(() => answer(request))
 }
 
-/** The build puts the worker beside the bundle. Nothing handles its death, which ends the process like any crash. */
-export const inWorker: Transport = (path) => {
-  const worker = new Worker(new URL("./sqlite-worker.js", import.meta.url), {
+export const inWorker: Transport = (path) =>
+  Thread.start<Driver.Request, Driver.Reply>("sqlite-worker", {
     workerData: path,
     resourceLimits: { maxYoungGenerationSizeMb: 8 }
-  })
-  const waiting: Array<(reply: Driver.Reply) => void> = []
-  worker.on("message", (reply) => waiting.shift()?.(reply))
-  return (request) =>
-    Effect.callback((resume) => {
-      waiting.push((reply) => resume(Effect.succeed(reply)))
-      worker.postMessage(request, [])
-    })
-}
+  }).ask
 
 const connectionOver = (send: ReturnType<Transport>): Connection => {
   const ask = (request: Driver.Request): Effect.Effect<Array<Array<unknown>>, SqlError> =>

@@ -1,0 +1,67 @@
+/**
+ * Collector rows, one to a line. Parsing, decoding and the air gap are half of a replay's work, so
+ * in a long recording a second thread sifts blocks of lines ahead. What it has no time for goes on
+ * as lines: the threads share the work as it falls, and the rows come to the same either way.
+ */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { Unpackr } from "msgpackr/unpack"
+import { availableParallelism } from "node:os"
+import { LF, Splitter } from "../../../src/ingress/Lines.ts"
+import { type Outcome, Sifted } from "../../../src/ingress/Sieve.ts"
+import * as Thread from "../../Thread.ts"
+import type { Format } from "./Format.ts"
+
+/** A shorter recording would be over before the thread is of use. */
+const minBytes = 512 * 1024
+
+/** How many chunks are read ahead of the pipeline, and how many of them may wait for the thread. */
+const ahead = { chunks: 12, backlog: 6 }
+
+/** A chunk, and what the thread made of its whole lines, if it had them. */
+type Cut = readonly [chunk: Uint8Array, packed?: Uint8Array]
+
+/** The first line may have begun in the chunk before, and the last may go on in the next. */
+const wholeLinesOf = (chunk: Uint8Array): readonly [from: number, to: number] => [
+  chunk.indexOf(LF) + 1,
+  chunk.lastIndexOf(LF) + 1
+]
+
+export const read: Format = (bytes) =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      const splitter = new Splitter()
+      const unpacker = new Unpackr({ sequential: true })
+      let thread: Thread.Thread<Uint8Array, Uint8Array> | undefined
+      let seenBytes = 0
+      yield* Effect.addFinalizer(() => thread?.stop ?? Effect.void)
+
+      const cut = (chunk: Uint8Array): Effect.Effect<Cut> => {
+        seenBytes += chunk.length
+        if (seenBytes >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
+        const block = chunk.subarray(...wholeLinesOf(chunk))
+        return thread && thread.backlog() < ahead.backlog && block.length > 0
+          ? Effect.map(thread.ask(block), (packed) => [chunk, packed])
+          : Effect.succeed([chunk])
+      }
+
+      const rowsOf = ([chunk, packed]: Cut): ReadonlyArray<unknown> => {
+        if (packed === undefined) return splitter.push(chunk)
+        const [from, to] = wholeLinesOf(chunk)
+        const rows: Array<unknown> = splitter.push(chunk.subarray(0, from))
+        const outcomes: ReadonlyArray<Outcome> = unpacker.unpack(packed)
+        for (const outcome of outcomes) rows.push(new Sifted([outcome]))
+        splitter.push(chunk.subarray(to))
+        return rows
+      }
+
+      return bytes.pipe(
+        Stream.mapEffect((chunk) => Effect.suspend(() => cut(chunk)), { concurrency: ahead.chunks }),
+        // One at a time, so that a chunk's events are done with before they are old.
+        Stream.rechunk(1),
+        Stream.map(rowsOf),
+        Stream.flattenIterable,
+        Stream.concat(Stream.suspend(() => Stream.fromArray(splitter.end())))
+      )
+    })
+  )
