@@ -1,21 +1,18 @@
-/** Times each interface that reads a recording as a whole process, in turns with the baseline. */
+/** Times a replay as a whole process, in turns with the baseline, and takes its peak memory. */
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { cli } from "./DaemonProcess.ts"
 import { type Figure, median, node } from "./Measure.ts"
 import * as Recording from "./Recording.ts"
 
-const interfaces = (input: string, output: string): Record<string, ReadonlyArray<string>> => ({
-  "replay --no-early": ["dist/cli/main.js", "replay", input, "--no-early", "--output", output],
-  replay: ["dist/cli/main.js", "replay", input, "--output", output],
-  evaluate: ["dist/cli/main.js", "evaluate", input],
-  "Pipeline.replay": ["bench/programs/library.js", "replay", input],
-  "Pipeline.live": ["bench/programs/library.js", "live", input]
+const commands = (input: string, output: string): Record<string, ReadonlyArray<string>> => ({
+  "replay --no-early": [cli, "replay", input, "--no-early", "--output", output],
+  replay: [cli, "replay", input, "--output", output]
 })
 
 /** The last is ten times the one before, to show that time grows in step and memory does not grow. */
 const inputs: ReadonlyArray<readonly [Recording.Pace, rows: number, runs: number]> = [
-  ["sparse", 100, 5],
   ["dense", 200_000, 3],
   ["sparse", 100_000, 3],
   ["sparse", 1_000_000, 1]
@@ -27,7 +24,7 @@ export function* measure(): Generator<Figure> {
   const input = join(folder, "rows.jsonl")
   for (const [pace, rows, runs] of inputs) {
     Recording.write(input, pace, rows)
-    for (const [name, args] of Object.entries(interfaces(input, join(folder, "trace.ndjson")))) {
+    for (const [name, args] of Object.entries(commands(input, join(folder, "trace.ndjson")))) {
       const turns = Array.from({ length: runs }, () => ({
         base: node(["bench/programs/baseline.js", input]),
         own: node(args)

@@ -97,14 +97,13 @@ export class DaemonProcess {
     return (await this.call<Status & { daemon: NonNullable<Status["daemon"]> }>("/v1/status")).body
   }
 
-  /** Waits until its sources have accepted this many events. */
+  /** How many its sources have accepted. */
+  async events(): Promise<number> {
+    return (await this.status()).daemon.sources.reduce((sum, { accepted }) => sum + accepted, 0)
+  }
+
   async accepted(count: number, timeoutMs?: number): Promise<void> {
-    await until(
-      async () =>
-        (await this.status()).daemon.sources.reduce((sum, { accepted }) => sum + accepted, 0) >= count ||
-        (await setTimeout(50)),
-      timeoutMs
-    )
+    await until(async () => (await this.events()) >= count || (await setTimeout(count > 1000 ? 50 : 0)), timeoutMs)
   }
 
   async listen(hear: (decision: Decision) => void, query: string = ""): Promise<void> {

@@ -7,12 +7,10 @@ import type { Page } from "playwright-core"
 import { Rows } from "../../layers/testing.ts"
 import { launch } from "../Chromium.ts"
 import { cli, type DaemonProcess } from "../DaemonProcess.ts"
-import { type Figure, median } from "../Measure.ts"
+import type { Figure } from "../Measure.ts"
 import * as Recording from "../Recording.ts"
 import { busy, fill } from "./LargeStore.ts"
-import { seconds, withDaemon } from "./Trial.ts"
-
-const runs = 5
+import { medianOf, seconds, withDaemon } from "./Trial.ts"
 
 /** Each view's address, and what it shows only once it has its data. */
 const views = {
@@ -46,6 +44,14 @@ const visit = async (page: Page, [path, selector]: readonly [string, string]): P
   return shownAfter(page, selector, `#/${path}device=${busy}`)
 }
 
+/** With loading and signing in. */
+export const firstView = async (daemon: DaemonProcess, page: Page): Promise<number> => {
+  const { body } = await daemon.call<{ code: string }>("/v1/sign-in-codes", { method: "POST" })
+  await page.goto("about:blank")
+  await page.goto(`${daemon.url}/#code=${body.code}`, { waitUntil: "commit" })
+  return shownAfter(page, ".front")
+}
+
 /** Sorted times from a switch of app until it is stored, at 50 a second. */
 const uploads = async (daemon: DaemonProcess): Promise<Array<number>> => {
   const times: Array<Promise<number>> = []
@@ -59,24 +65,15 @@ const uploads = async (daemon: DaemonProcess): Promise<Array<number>> => {
 
 const trial = async (daemon: DaemonProcess, page: Page): Promise<Array<Figure>> => {
   const figures: Array<Figure> = []
-  const repeated = async (what: string, once: () => Promise<number>): Promise<void> => {
-    const times: Array<number> = []
-    while (times.length < runs) times.push(await once())
-    figures.push([what, median(times), "ms"])
-  }
   const storing = async (when: string): Promise<void> => {
     const times = await uploads(daemon)
     for (const share of [50, 99])
       figures.push([`an upload ${when}, p${share}`, times[(times.length * share) / 100] ?? NaN, "ms"])
   }
 
-  await repeated("first view, with signing in", async () => {
-    const { body } = await daemon.call<{ code: string }>("/v1/sign-in-codes", { method: "POST" })
-    await page.goto("about:blank")
-    await page.goto(`${daemon.url}/#code=${body.code}`, { waitUntil: "commit" })
-    return shownAfter(page, ".front")
-  })
-  for (const [name, view] of Object.entries(views)) await repeated(name, () => visit(page, view))
+  await firstView(daemon, page)
+  for (const [name, view] of Object.entries(views))
+    figures.push([name, await medianOf(5, () => visit(page, view)), "ms"])
 
   await page.goto("about:blank")
   await uploads(daemon)
@@ -99,7 +96,12 @@ export async function* measure(): AsyncGenerator<Figure> {
   const browser = await launch()
   try {
     const page = await browser.newPage()
-    yield* await withDaemon(["http"], { DIPECS_STORE_MAX_MB: "8192" }, (daemon) => trial(daemon, page), fill)
+    yield* await withDaemon(
+      ["http"],
+      { DIPECS_STORE_MAX_MB: "8192" },
+      (daemon) => trial(daemon, page),
+      (folder) => fill(folder, 1_000_000)
+    )
   } finally {
     await browser.close()
   }

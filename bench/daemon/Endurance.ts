@@ -1,10 +1,9 @@
 /** What a daemon costs when idle, and how it stands after three million events. */
-import { spawnSync } from "node:child_process"
 import { once } from "node:events"
 import { setTimeout } from "node:timers/promises"
-import { cli, type DaemonProcess, environment } from "../DaemonProcess.ts"
+import type { DaemonProcess } from "../DaemonProcess.ts"
 import { Desktop } from "../Desktops.ts"
-import { type Figure, median } from "../Measure.ts"
+import type { Figure } from "../Measure.ts"
 import * as Recording from "../Recording.ts"
 import { cpuSeconds, residentMb, seconds, withDaemon } from "./Trial.ts"
 
@@ -44,9 +43,9 @@ export async function* idleOnDesktop(): AsyncGenerator<Figure> {
   }
 }
 
-/** The store fills to its limit on the way, which here is raised to hold a million decisions. */
+/** The store fills to its limit on the way. */
 export async function* long(): AsyncGenerator<Figure> {
-  yield* await withDaemon(["stdin"], { DIPECS_STORE_MAX_MB: "1400" }, async (daemon, home) => {
+  yield* await withDaemon(["stdin"], {}, async (daemon) => {
     const figures: Array<Figure> = []
     let count = 0
     for (const line of Recording.lines("sparse", events)) {
@@ -58,21 +57,6 @@ export async function* long(): AsyncGenerator<Figure> {
         )
     }
     await daemon.accepted(events)
-    await setTimeout(15_000)
-    const run = (command: string): string =>
-      spawnSync("sh", ["-c", `"$0" "$1" ${command}`, process.execPath, cli], {
-        env: environment(home),
-        encoding: "utf8"
-      }).stdout
-    figures.push(
-      ["store", (await daemon.status()).store.bytes / 2 ** 20, "MB"],
-      ["decisions in it", Number(run("traces --json | wc -l")), ""]
-    )
-    for (const command of ["status", "explain"]) {
-      const times: Array<number> = []
-      while (times.length < 5) times.push(await seconds(() => run(command)))
-      figures.push([command, median(times), "s"])
-    }
     return [...figures, ["shutdown", await seconds(() => daemon.stop()), "s"] as const]
   })
 }

@@ -10,19 +10,18 @@ import { freePort, Postgres, rows } from "../Postgres.ts"
 import * as Recording from "../Recording.ts"
 import { cpuSeconds, residentMb, seconds } from "./Trial.ts"
 
-const [devices, rowsPerUpload, connections] = [10_000, 100, 64]
+const [fleetSize, rowsPerUpload, connections] = [10_000, 100, 64]
 
 /** A few hundred people, each of whom stands for many devices. */
-const bodiesOf = (pace: Recording.Pace): Array<Buffer> =>
-  Array.from({ length: 200 }, (_, seed) => {
-    const own = Iterable.take(moments(Date.now() - 86_400_000, seed + 1, Recording.paces[pace]), rowsPerUpload)
-    return Buffer.from([...own].map(({ row }) => JSON.stringify(row)).join("\n"))
-  })
+const bodies = Array.from({ length: 200 }, (_, seed) => {
+  const own = Iterable.take(moments(Date.now() - 86_400_000, seed + 1, Recording.paces.dense), rowsPerUpload)
+  return Buffer.from([...own].map(({ row }) => JSON.stringify(row)).join("\n"))
+})
 
 const sum = (values: ReadonlyArray<number>): number => values.reduce((all, value) => all + value, 0)
 
 /** Returns how long each upload took, in ms. */
-const upload = async (nodes: ReadonlyArray<DaemonProcess>, bodies: ReadonlyArray<Buffer>): Promise<Array<number>> => {
+const upload = async (nodes: ReadonlyArray<DaemonProcess>, devices: number): Promise<Array<number>> => {
   const took: Array<number> = []
   let next = 0
   const connection = async (node: DaemonProcess | undefined): Promise<void> => {
@@ -42,7 +41,10 @@ const upload = async (nodes: ReadonlyArray<DaemonProcess>, bodies: ReadonlyArray
 const written = `SELECT (SELECT sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_user_tables) AS rows,
   pg_current_wal_lsn() - '0/0' AS log_bytes, pg_database_size(current_database()) AS bytes`
 
-async function* trial(size: number, pace: Recording.Pace): AsyncGenerator<Figure> {
+const withFleet = async <A>(
+  size: number,
+  measure: (nodes: ReadonlyArray<DaemonProcess>, url: string) => Promise<A>
+): Promise<A> => {
   const [database, home] = [new Postgres(await freePort()), mkdtempSync(join(tmpdir(), "dipecs-bench-"))]
   const nodes: Array<DaemonProcess> = []
   try {
@@ -52,22 +54,7 @@ async function* trial(size: number, pace: Recording.Pace): AsyncGenerator<Figure
       nodes.push(await new DaemonProcess(mkdtempSync(join(home, "node")), args, env).ready())
     }
     await until(() => database.sharers() === size)
-    const [bodies, events, name] = [bodiesOf(pace), devices * rowsPerUpload, `${size} node, ${pace}:`]
-    const [beforeMb, beforeCpu] = [sum(nodes.map(residentMb)), sum(nodes.map(cpuSeconds))]
-    const [before] = rows<Record<string, number>>(database.url, written)
-    let took: Array<number> = []
-    yield [`${name} uploads`, events / (await seconds(async () => (took = await upload(nodes, bodies)))), "events/s"]
-    yield [`${name} p99 with ${connections} at once`, took[Math.floor(0.99 * took.length)] ?? 0, "ms"]
-    yield [`${name} nodes' processor time`, ((sum(nodes.map(cpuSeconds)) - beforeCpu) * 1e6) / events, "µs an event"]
-    yield [`${name} memory`, ((sum(nodes.map(residentMb)) - beforeMb) * 1024) / devices, "kB a device"]
-    yield [`${name} draining`, await seconds(() => Promise.all(nodes.map((node) => node.stop()))), "s"]
-    const [after] = rows<Record<string, number>>(database.url, written)
-    for (const [key, unit] of Object.entries({
-      rows: "rows written",
-      log_bytes: "bytes of log",
-      bytes: "bytes stored"
-    }))
-      yield [`${name} database`, ((after?.[key] ?? 0) - (before?.[key] ?? 0)) / events, `${unit} an event`]
+    return await measure(nodes, database.url)
   } finally {
     await Promise.all(nodes.map((node) => node.stop("SIGKILL")))
     database.stop()
@@ -75,6 +62,31 @@ async function* trial(size: number, pace: Recording.Pace): AsyncGenerator<Figure
   }
 }
 
+/** One node's seconds for this many events, once it has taken a first upload. */
+export const time = (events: number): Promise<number> =>
+  withFleet(1, async (nodes) => {
+    await nodes[0]?.call("/v1/events", { body: bodies[0] ?? "" })
+    return seconds(() => upload(nodes, events / rowsPerUpload))
+  })
+
+const trial = async (nodes: ReadonlyArray<DaemonProcess>, url: string): Promise<Array<Figure>> => {
+  const [events, name] = [fleetSize * rowsPerUpload, `${nodes.length} node:`]
+  const [beforeMb, beforeCpu] = [sum(nodes.map(residentMb)), sum(nodes.map(cpuSeconds))]
+  const [before] = rows<Record<string, number>>(url, written)
+  let took: Array<number> = []
+  const figures: Array<Figure> = [
+    [`${name} uploads`, events / (await seconds(async () => (took = await upload(nodes, fleetSize)))), "events/s"],
+    [`${name} p99 with ${connections} at once`, took[Math.floor(0.99 * took.length)] ?? 0, "ms"],
+    [`${name} nodes' processor time`, ((sum(nodes.map(cpuSeconds)) - beforeCpu) * 1e6) / events, "µs an event"],
+    [`${name} memory`, ((sum(nodes.map(residentMb)) - beforeMb) * 1024) / fleetSize, "kB a device"],
+    [`${name} draining`, await seconds(() => Promise.all(nodes.map((node) => node.stop()))), "s"]
+  ]
+  const [after] = rows<Record<string, number>>(url, written)
+  for (const [key, unit] of Object.entries({ rows: "rows written", log_bytes: "bytes of log", bytes: "bytes stored" }))
+    figures.push([`${name} database`, ((after?.[key] ?? 0) - (before?.[key] ?? 0)) / events, `${unit} an event`])
+  return figures
+}
+
 export async function* measure(): AsyncGenerator<Figure> {
-  for (const size of [1, 2]) yield* trial(size, "dense")
+  for (const size of [1, 2]) yield* await withFleet(size, trial)
 }

@@ -1,4 +1,4 @@
-/** A store of a million decisions: half are one busy device's, and half are spread over a fleet with a month of scores. */
+/** A store of decisions: half are one busy device's, and half are spread over a fleet with a month of scores. */
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
@@ -16,19 +16,20 @@ import * as Recording from "../Recording.ts"
 
 export const busy = DeviceId.make("busy")
 
-const half = 500_000
-const fleet = Array.from({ length: 10_000 }, (_, index) => DeviceId.make(`phone${index}`))
-const pattern = 5000
+const longestPattern = 5000
 const days = 30
 
 const moved = (decision: Decision, device_id: DeviceId, round: number, decided_at_ms: number): Decision => ({
   ...decision,
   device_id,
-  window_id: `${device_id}-${round * pattern + windowNumber(decision.window_id)}`,
+  window_id: `${device_id}-${round * longestPattern + windowNumber(decision.window_id)}`,
   decided_at_ms
 })
 
-export const fill = (folder: string): Promise<void> => {
+export const fill = (folder: string, size: number): Promise<void> => {
+  const half = size / 2
+  const pattern = Math.min(half, longestPattern)
+  const fleet = Array.from({ length: size / 100 }, (_, index) => DeviceId.make(`phone${index}`))
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   return Effect.gen(function* () {
     const sql = yield* SqlClient

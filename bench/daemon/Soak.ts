@@ -109,11 +109,10 @@ export async function* measure(): AsyncGenerator<Figure> {
     }
     over.abort()
     await steady
-    const { sources } = (await daemon.status()).daemon
     const leaks =
       spawnSync("grep", ["-rlF", World.marker, daemon.folder]).stdout.length + daemon.log.indexOf(World.marker) + 1
     yield* [...peaks.values()].sort(([a], [b]) => a.localeCompare(b))
-    yield ["events", sources.reduce((sum, { accepted }) => sum + accepted, 0), ""]
+    yield ["events", await daemon.events(), ""]
     yield* Object.entries(counts).map(([what, count]): Figure => [what, count, ""])
     yield ["requests to the cloud in its rarest mood", Math.min(...world.asked), ""]
     yield ["personal text in the store or the log", Math.sign(leaks), ""]

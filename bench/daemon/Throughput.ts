@@ -50,27 +50,29 @@ const uploads =
       )
   }
 
-const ways: ReadonlyArray<readonly [name: string, source: string, sender: Sender]> = [
+type Way = readonly [name: string, source: string, sender: Sender]
+
+export const ways: ReadonlyArray<Way> = [
   [
-    "file",
+    "`file:`",
     "file:rows.jsonl",
     (lines, _, home) => {
       writeFileSync(join(home, "next"), bytes(lines))
       return () => renameSync(join(home, "next"), join(home, "rows.jsonl"))
     }
   ],
-  ["stdin", "stdin", streamed(({ child }) => child.stdin)],
-  ["socket", "socket:in", streamed((_, home) => connect(join(home, "in")))],
-  ["http, 100 rows an upload", "http", uploads(100)],
-  ["http, 2,000 rows an upload", "http", uploads(2000)]
+  ["`stdin`", "stdin", streamed(({ child }) => child.stdin)],
+  ["`socket:`", "socket:in", streamed((_, home) => connect(join(home, "in")))],
+  ["`http`, 100 rows an upload", "http", uploads(100)],
+  ["`http`, 2,000 rows an upload", "http", uploads(2000)]
 ]
 
-/** `live` is 100 devices that together send 20,000 events a second. The others are one person's backlog, with a decision for nearly every event. */
-const loads: Record<string, () => Iterable<string>> = {
-  live: () => Recording.crowd(100, 20_000, rows),
-  "dense backlog": () => Recording.lines("dense", rows),
-  "sparse backlog": () => Recording.lines("sparse", rows)
-}
+export const time = ([, source, sender]: Way, load: () => Iterable<string>): Promise<number> =>
+  withDaemon([source], {}, (daemon, home) => {
+    const lines = [...load()]
+    const send = sender(lines, daemon, home)
+    return seconds(() => Promise.all([send(), daemon.accepted(lines.length, 120_000)]))
+  })
 
 /** The same backlog in turns with and without telemetry, whose collector takes all and does nothing. */
 export async function* telemetry(): AsyncGenerator<Figure> {
@@ -93,14 +95,9 @@ export async function* telemetry(): AsyncGenerator<Figure> {
   collector.close()
 }
 
-export async function* measure(): AsyncGenerator<Figure> {
-  for (const [load, lines] of Object.entries(loads)) {
-    for (const [name, source, sender] of ways) {
-      const took = await withDaemon([source], {}, async (daemon, home) => {
-        const send = sender([...lines()], daemon, home)
-        return seconds(() => Promise.all([send(), daemon.accepted(rows, 120_000)]))
-      })
-      yield [`${name}, ${load}`, rows / took, "events/s"]
-    }
-  }
+/** One person's history, with a decision to store for nearly every event. */
+export async function* backlogs(): AsyncGenerator<Figure> {
+  for (const pace of ["dense", "sparse"] as const)
+    for (const way of ways)
+      yield [`${way[0]}, ${pace}`, rows / (await time(way, () => Recording.lines(pace, rows))), "events/s"]
 }

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { field, text } from "../../layers/host/Proc.ts"
 import { DaemonProcess } from "../DaemonProcess.ts"
+import { median } from "../Measure.ts"
 
 export const withDaemon = async <A>(
   sources: ReadonlyArray<string>,
@@ -31,6 +32,13 @@ export const seconds = async (work: () => unknown): Promise<number> => {
   const start = performance.now()
   await work()
   return (performance.now() - start) / 1000
+}
+
+/** The middle one of several runs, one after another. */
+export const medianOf = async (runs: number, once: () => Promise<number>): Promise<number> => {
+  const values: Array<number> = []
+  while (values.length < runs) values.push(await once())
+  return median(values)
 }
 
 /** Adds up what a file of `/proc` says of the daemon and of its children. */

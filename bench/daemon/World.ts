@@ -12,7 +12,7 @@ import { Desktop, type Window } from "../Desktops.ts"
 import { envelope } from "../Recording.ts"
 
 /** The tests' stand-ins have no types, so they are imported by a path that the compiler does not follow. */
-const standIn = (path: string): string => new URL(`../../test/${path}`, import.meta.url).href
+export const standIn = (path: string): string => new URL(`../../test/${path}`, import.meta.url).href
 
 /** In every title and text. */
 export const marker = "Zoë marker"

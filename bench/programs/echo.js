@@ -29,7 +29,12 @@ const aci = async () => {
   const { Effect, Schema } = await import("effect")
   const manifest = join(folder, "echo.json")
   if (role === "serve") {
-    const spec = { id: "main.echo", description: "Echoes.", params: Schema.Struct({ text: Schema.String }) }
+    const spec = {
+      id: "main.echo",
+      description: "Echoes.",
+      risk: "Low",
+      params: Schema.Struct({ text: Schema.String })
+    }
     await Provider.start({ name: "echo", manifest, capabilities: [Capability.make(spec, ({ text }) => ({ text }))] })
     process.stdin.on("end", () => process.exit()).resume()
     return console.log("ready")
