@@ -3,13 +3,18 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
 import { resolve } from "node:path"
+import type { Operations } from "../../layers/api/Operations.ts"
 import { Name } from "../../schema/Aci.ts"
 import { CommandError } from "../Failure.ts"
 import * as Flags from "../Flags.ts"
 import * as Lazy from "../Lazy.ts"
 import * as Capabilities from "../print/Capabilities.ts"
 import { printable } from "../print/Text.ts"
+
+type Failure = { readonly message: string }
+type Work<A> = (operations: Operations<Failure>) => Effect.Effect<A, Failure>
 
 const { json, place } = Flags
 
@@ -18,19 +23,17 @@ const name = Argument.String("provider").pipe(
   Argument.withSchema(Name)
 )
 
-const lines = (items: ReadonlyArray<unknown>): Effect.Effect<void> =>
-  Effect.forEach(items, (item) => Console.log(JSON.stringify(item)), { discard: true })
+/** Providers can be set up before the daemon's first start. */
+const operate = <A>(where: Flags.Place, work: Work<A>): Effect.Effect<A, Failure, FileSystem> =>
+  Effect.flatMap(Lazy.folder, (folder) => folder.operate(where, work, { mayCreate: true }))
 
 const list = Command.make(
   "list",
   { providers: Flags.optional(Flag.Boolean("providers"), "With --json, list the providers instead"), json, place },
   Effect.fnUntraced(function* (flags) {
-    const found = yield* (yield* Lazy.folder).operate(flags.place, (operations) => operations.capabilities(), {
-      mayCreate: true
-    })
-    yield* flags.json
-      ? lines(flags.providers ? found.providers : found.capabilities)
-      : Console.log(Capabilities.render(found))
+    const found = yield* operate(flags.place, (operations) => operations.capabilities())
+    if (!flags.json) return yield* Console.log(Capabilities.render(found))
+    for (const item of flags.providers ? found.providers : found.capabilities) yield* Console.log(JSON.stringify(item))
   })
 ).pipe(Command.withDescription("List the providers, and the capabilities that can be called"))
 
@@ -68,11 +71,7 @@ const add = Command.make(
   },
   Effect.fnUntraced(function* (flags) {
     const payload = { manifest: resolve(flags.manifest) }
-    const provider = yield* (yield* Lazy.folder).operate(
-      flags.place,
-      (operations) => operations.addProvider({ payload }),
-      { mayCreate: true }
-    )
+    const provider = yield* operate(flags.place, (operations) => operations.addProvider({ payload }))
     yield* Console.log(Capabilities.ofProvider(provider))
   })
 ).pipe(
@@ -94,11 +93,7 @@ const grant = Command.make(
       params: { name: flags.name },
       payload: { permissions: flags.permissions.length > 0 ? flags.permissions : undefined }
     }
-    const provider = yield* (yield* Lazy.folder).operate(
-      flags.place,
-      (operations) => operations.grantProvider(request),
-      { mayCreate: true }
-    )
+    const provider = yield* operate(flags.place, (operations) => operations.grantProvider(request))
     if (provider.state === "refused") return yield* new CommandError({ message: Capabilities.ofProvider(provider) })
     yield* Console.log(Capabilities.ofProvider(provider))
   })

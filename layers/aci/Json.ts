@@ -1,7 +1,11 @@
 /** JSON from outside. It parses at any depth, but what is too deep would overflow the stack of whatever walks or prints it. */
 import * as Option from "effect/Option"
+import { maxMessageBytes } from "../../schema/Aci.ts"
 
 export const maxDepth = 64
+
+/** Of what a response carries, with room for what surrounds it. */
+export const maxDataBytes = maxMessageBytes - 1024
 
 const parsed = Option.liftThrowable((text: string): unknown => JSON.parse(text))
 

@@ -27,6 +27,21 @@ type CloudSettings = Protocol.Settings["cloud_llm"]
 const maxWaitMs = 24 * hourMs
 const bytesPerToken = 3
 
+/** Of the server that these settings name. */
+interface Learned {
+  readonly settings: CloudSettings
+  dialect: Dialect.Dialect
+  problem: string | null
+  refusedUntilMs: number
+}
+
+const fresh = (settings: CloudSettings): Learned => ({
+  settings,
+  dialect: Dialect.first,
+  problem: null,
+  refusedUntilMs: 0
+})
+
 export interface Client extends Required<CloudLlm["Service"]> {
   /** What a person must do before it works again. */
   readonly problem: () => string | null
@@ -43,14 +58,6 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
     const clock = yield* Clock.Clock
     const book = yield* SpendingBook
     let budget = new Budget(book.recent)
-    const fresh = (
-      settings: CloudSettings
-    ): { settings: CloudSettings; dialect: Dialect.Dialect; problem: string | null; refusedUntilMs: number } => ({
-      settings,
-      dialect: Dialect.first,
-      problem: null,
-      refusedUntilMs: 0
-    })
     let known = fresh(current())
     let { quiet } = book
     /** A longer wait than could be asked for means that the clock was set back. */
@@ -58,7 +65,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       const leftMs = quiet?.server === serverOf(current()) ? quiet.until_ms - nowMs : 0
       return leftMs > maxWaitMs ? 0 : leftMs
     }
-    const server = (): typeof known => (known.settings === current() ? known : (known = fresh(current())))
+    const server = (): Learned => (known.settings === current() ? known : (known = fresh(current())))
 
     const availability = (tokens: number = current().max_output_tokens + 1000): Availability => {
       const [{ refusedUntilMs, settings }, nowMs] = [server(), clock.currentTimeMillisUnsafe()]
@@ -68,7 +75,7 @@ export const make: (inForce: () => Protocol.Settings) => Effect.Effect<Client, n
       return budget.allows(tokens, settings, nowMs) ? "ready" : "budget_spent"
     }
 
-    const refused = Effect.fnUntraced(function* (own: typeof known, context: StructuredContext, reply: Refusal) {
+    const refused = Effect.fnUntraced(function* (own: Learned, context: StructuredContext, reply: Refusal) {
       const { retryAfter, status } = reply
       const verdict = verdictOn(reply, trials.get(context) ?? own.dialect)
       if ("dialect" in verdict) {

@@ -127,15 +127,9 @@ export const check = (env: Variables.Variables, version: string): Effect.Effect<
       onFailure: ({ message }) => Finding.broken("telemetry", message),
       onSuccess: () => {
         const [url, why] = [...answers].find(([, fault]) => fault !== null) ?? []
-        if (url)
-          return Finding.broken(
-            "telemetry",
-            `the collector ${why} at ${new URL(url).host}${new URL(url).pathname}`,
-            remedy
-          )
-        return answers.size > 0
-          ? Finding.works("telemetry", "the collector took a test export")
-          : Finding.broken("telemetry", "the collector does not answer", remedy)
+        if (!url && answers.size > 0) return Finding.works("telemetry", "the collector took a test export")
+        const at = url ? ` at ${new URL(url).host}${new URL(url).pathname}` : ""
+        return Finding.broken("telemetry", `the collector ${why ?? "does not answer"}${at}`, remedy)
       }
     })
   )

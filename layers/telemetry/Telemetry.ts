@@ -12,21 +12,20 @@ const variables = (): Record<string, string> =>
   )
 
 export const isOn = (): boolean =>
-  process.env.OTEL_SDK_DISABLED?.toLowerCase() !== "true" &&
+  process.env.OTEL_SDK_DISABLED?.trim().toLowerCase() !== "true" &&
   Object.entries(variables()).some(
     ([name, value]) =>
-      /^OTEL_EXPORTER_OTLP_.*ENDPOINT$/.test(name) || (name.endsWith("_EXPORTER") && value.includes("otlp"))
+      /^OTEL_EXPORTER_OTLP_.*ENDPOINT$/.test(name) || (name.endsWith("_EXPORTER") && /otlp/i.test(value))
   )
 
 export const layer: Layer.Layer<never, SettingsError> = Layer.unwrap(
   Effect.promise(async () => (isOn() ? (await import("./Otlp.ts")).layer(variables(), manifest.version) : Layer.empty))
 )
 
-export const check: Effect.Effect<Finding.Finding> = Effect.suspend(() =>
-  isOn()
-    ? Effect.flatMap(
-        Effect.promise(() => import("./Otlp.ts")),
-        (Otlp) => Otlp.check(variables(), manifest.version)
-      )
-    : Effect.succeed(Finding.off("telemetry", "nothing is exported", "Set OTEL_EXPORTER_OTLP_ENDPOINT."))
+export const check: Effect.Effect<Finding.Finding> = Effect.flatten(
+  Effect.promise(async () =>
+    isOn()
+      ? (await import("./Otlp.ts")).check(variables(), manifest.version)
+      : Effect.succeed(Finding.off("telemetry", "nothing is exported", "Set OTEL_EXPORTER_OTLP_ENDPOINT."))
+  )
 )

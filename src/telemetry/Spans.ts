@@ -16,13 +16,13 @@ import type { Decision, TraceRecord } from "../../schema/Trace.ts"
 import type { Batch } from "../ingress/Intake.ts"
 import type { Routing } from "../router/Router.ts"
 
+interface Sampled {
+  readonly tracer: Tracer.Tracer
+  readonly firingsPerSec: number
+}
+
 /** Without this, the program's own tracer gets every firing, and with Effect's default one nothing is traced. */
-export const Tracing = Context.Reference<{ readonly tracer: Tracer.Tracer; readonly firingsPerSec: number } | null>(
-  "dipecs/Tracing",
-  {
-    defaultValue: () => null
-  }
-)
+export const Tracing = Context.Reference<Sampled | null>("dipecs/Tracing", { defaultValue: () => null })
 
 type Key = Pick<Decision, "window_id" | "position">
 type Attributes = Readonly<Record<string, unknown>>
@@ -39,7 +39,7 @@ interface Marks {
 
 const burstSecs = 10
 const maxLinks = 8
-const maxCollectingMs = 60_000n
+const maxCollectingMs = 60_000
 const millis = (ms: number): bigint => BigInt(ms) * 1_000_000n
 const micros = (us: number): bigint => BigInt(us) * 1000n
 const keyOf = ({ position, window_id }: Key): string => `${window_id}.${position}`
@@ -63,6 +63,17 @@ const ofAttempt = ({ backend, call, outcome }: Attempt): Attributes => {
   }
 }
 
+const ofAction = (action: ActionRecord, namesApps: boolean): Attributes => ({
+  "dipecs.action.id": action.action_id,
+  "dipecs.action.type": action.action_type,
+  "dipecs.action.target": namesApps ? action.target : action.target?.split(":")[0],
+  "dipecs.action.risk": action.risk,
+  "dipecs.action.state": action.state,
+  "dipecs.action.denial_reason": action.denial_reason,
+  "dipecs.action.simulated": action.simulated,
+  "dipecs.action.retries": action.retries
+})
+
 export class Spans {
   /** The batch that is being applied, and the span that sent it. */
   cause: { readonly read: Batch["read"]; readonly link: Tracer.AnySpan | undefined } | null = null
@@ -71,11 +82,11 @@ export class Spans {
   readonly #links = new Map<string, Set<Tracer.AnySpan>>()
   /** When the firings sampled so far are paid for, in seconds. */
   #paidUntil = 0
-  readonly #tracing: NonNullable<(typeof Tracing)["Service"]>
+  readonly #tracing: Sampled
   readonly #clock: Clock.Clock
   #namesApps = false
 
-  constructor(tracing: NonNullable<(typeof Tracing)["Service"]>, clock: Clock.Clock) {
+  constructor(tracing: Sampled, clock: Clock.Clock) {
     this.#tracing = tracing
     this.#clock = clock
   }
@@ -97,7 +108,7 @@ export class Spans {
     const read = trigger === null ? undefined : this.cause?.read
     const waited = read ? read.startNs - millis(at_ms) : -1n
     const before: Marks["before"] = [
-      ...(waited >= 0n && waited < maxCollectingMs * 1_000_000n ? [["Collecting", millis(at_ms)] as const] : []),
+      ...(waited >= 0n && waited < millis(maxCollectingMs) ? [["Collecting", millis(at_ms)] as const] : []),
       ...(read ? [["Sanitizing", read.startNs] as const] : []),
       ["Aggregating", read?.endNs ?? fired]
     ]
@@ -145,15 +156,8 @@ export class Spans {
     kind: Tracer.SpanKind,
     links: Array<Tracer.SpanLink> = []
   ): Tracer.Span {
-    const options = {
-      name,
-      parent: Option.fromUndefinedOr(parent),
-      annotations: Context.empty(),
-      links,
-      startTime,
-      kind
-    }
-    return this.#tracing.tracer.span({ ...options, root: parent === undefined, sampled: true })
+    const place = { parent: Option.fromUndefinedOr(parent), root: parent === undefined, annotations: Context.empty() }
+    return this.#tracing.tracer.span({ name, links, startTime, kind, sampled: true, ...place })
   }
 
   #end(span: Tracer.Span, endTime: bigint, attributes: Attributes = {}, error?: string): Tracer.Span {
@@ -161,28 +165,6 @@ export class Spans {
       if (value != null) span.attribute(key, value)
     span.end(endTime, error ? Exit.fail(error) : Exit.void)
     return span
-  }
-
-  #ofAction({
-    action_id,
-    action_type,
-    denial_reason,
-    retries,
-    risk,
-    simulated,
-    state,
-    target
-  }: ActionRecord): Attributes {
-    return {
-      "dipecs.action.id": action_id,
-      "dipecs.action.type": action_type,
-      "dipecs.action.target": this.#namesApps ? target : target?.split(":")[0],
-      "dipecs.action.risk": risk,
-      "dipecs.action.state": state,
-      "dipecs.action.denial_reason": denial_reason,
-      "dipecs.action.simulated": simulated,
-      "dipecs.action.retries": retries
-    }
   }
 
   #tell(decision: Decision, { answered, before, fired, judged, recorded, root }: Marks, isKept: boolean): void {
@@ -210,7 +192,7 @@ export class Spans {
       const didRun = ran.includes(action)
       const span = this.#start(action.action_type, didRun ? executing : evaluating, didRun ? at : answered, "internal")
       const end = didRun ? (at += micros(action.latency_us ?? 0)) : decided
-      this.#end(span, end, this.#ofAction(action), action.state === "Completed" ? undefined : action.error)
+      this.#end(span, end, ofAction(action, this.#namesApps), action.state === "Completed" ? undefined : action.error)
     }
 
     state("Recording", recorded, now, isKept ? undefined : "not_stored")

@@ -1,8 +1,10 @@
 // What a caller or a provider can make too large or too deep, against a daemon with little memory.
 import { Schema } from "effect"
+import { readFileSync, rmSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { nested } from "../fuzz/spoiling.ts"
-import { until } from "../processes.ts"
+import { home, until } from "../processes.ts"
 import { codeOf, configure, desk, mcpClient } from "./desk.ts"
 
 const small = { NODE_OPTIONS: "--max-old-space-size=256" }
@@ -16,9 +18,17 @@ describe("a daemon in 256 MB", () => {
         { action: "main.note.add", params: { text: Array.from({ length: copies }, () => ({ $from: "steps.0.text" })) } }
       ]
     })
-    expect(codeOf(await call("main.dipecs.chain", chain(4)))).toBe("ok")
+    expect(codeOf(await call("main.dipecs.chain", chain(3)))).toBe("ok")
     expect(codeOf(await call("main.dipecs.chain", chain(20_000)))).toBe("too_large")
     expect(ran.at(-1)).toMatch(/^sub.note.remove/)
+  })
+
+  it("ends and undoes a chain whose results could not be given to its caller", async () => {
+    const { call, ran } = await desk(small)
+    const again = { action: "main.note.add", params: { text: { $from: "steps.0.text" } } }
+    const steps = [{ action: "main.note.add", params: { text: "x".repeat(600_000) } }, again, again]
+    expect(codeOf(await call("main.dipecs.chain", { steps }))).toBe("too_large")
+    expect(ran.map((line) => line.slice(0, 4))).toEqual(["main", "main", "sub.", "sub."])
   })
 
   it("holds parameters that come by the API to the wire's depth", async () => {
@@ -53,4 +63,14 @@ describe("a daemon in 256 MB", () => {
     const { tools } = await (await mcpClient(setup)).listTools()
     expect(tools.filter(({ name }) => name.startsWith("main-many-"))).toHaveLength(90)
   })
+})
+
+it("takes calls on a socket, and on no port that another user could take later, however deep its folder lies", async () => {
+  const user = home()
+  const env = { DIPECS_DATA_DIR: user.at("deep".repeat(30)) }
+  user.spawn(["http"], env)
+  await until(() => user.command(["aci", "call", "main.dipecs.status"], { env }).status === 0, 40_000)
+  const { endpoint } = JSON.parse(readFileSync(join(env.DIPECS_DATA_DIR, "callers.json"), "utf8"))
+  expect(endpoint).toMatch(/^unix:\/tmp\/dipecs-\w{24}\/aci.sock$/)
+  rmSync(dirname(endpoint.slice("unix:".length)), { recursive: true })
 })

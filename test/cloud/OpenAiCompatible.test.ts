@@ -106,6 +106,16 @@ it.each([
     status(200, JSON.stringify({ choices: [{ message: { content: good } }], usage: { prompt_tokens: -1 } })),
     "answered"
   ],
+  [
+    "of 512 KiB",
+    status(200, JSON.stringify({ choices: [{ message: { content: good } }] }).padEnd(2 ** 19)),
+    "answered"
+  ],
+  [
+    "of a byte more",
+    status(200, JSON.stringify({ choices: [{ message: { content: good } }] }).padEnd(2 ** 19 + 1)),
+    "nonsense"
+  ],
   ["that is empty", completion(""), "nonsense"],
   ["that is a page", status(200, "<html>"), "nonsense"],
   ["that is cut off", completion(good.slice(0, 40), { finish_reason: "length" }), "truncated"],

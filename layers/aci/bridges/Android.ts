@@ -139,7 +139,7 @@ const query: Bridge<Query> = Effect.fnUntraced(function* (declared: Query, value
   const isAnswer = rows.length > 0 || reply.stdout.trim() === "No result found."
   if (reply.status !== 0 || !isAnswer || reply.stderr.includes("Error while accessing provider")) return refusal(reply)
   const result = Aci.ok({ rows: rows.slice(0, max_rows), truncated: rows.length > max_rows })
-  return Json.bytesOf(result) > Aci.maxMessageBytes ? failures.too_long : result
+  return Json.bytesOf(result) > Json.maxDataBytes ? failures.too_long : result
 }, answered)
 
 export const intents = { run: send, show: am }

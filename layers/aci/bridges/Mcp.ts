@@ -3,10 +3,10 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
-import { createHash } from "node:crypto"
 import manifest from "../../../package.json" with { type: "json" }
 import * as Aci from "../../../schema/Aci.ts"
 import type { Program } from "../../../schema/AciConfig.ts"
+import { digestOf } from "../../Secrets.ts"
 import * as Programs from "../controller/Programs.ts"
 import { type Link, unsent } from "../controller/Provider.ts"
 import * as JsonRpc from "./JsonRpc.ts"
@@ -37,7 +37,7 @@ const byId = (server: string, tools: ReadonlyArray<Tool>): Map<string, Tool> => 
       const word = snake(tool.name)
       const id = `main.${server}.${word}`
       if (id.length <= 64 && (word === tool.name || counts.get(word) === 1)) return [id, tool]
-      return [`${id.slice(0, 55)}_${createHash("sha256").update(tool.name).digest("hex").slice(0, 8)}`, tool]
+      return [`${id.slice(0, 55)}_${digestOf(tool.name).slice(0, 8)}`, tool]
     })
   )
 }

@@ -1,8 +1,8 @@
 /** What the store keeps for the controller: what a person said of each manifest, and each provider's last list. */
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
-import { createHash } from "node:crypto"
 import type * as Aci from "../../../schema/Aci.ts"
+import { digestOf } from "../../Secrets.ts"
 import { plainly, type StoreError } from "../../store/StoreError.ts"
 import type { Provider } from "./Provider.ts"
 
@@ -26,9 +26,6 @@ export interface Grants {
   readonly dropListing: (name: string) => Effect.Effect<void, StoreError>
 }
 
-/** An identity can hold an MCP server's secrets. */
-const digestOf = ({ identity }: Provider): string => createHash("sha256").update(identity).digest("hex")
-
 export const make: Effect.Effect<Grants, StoreError, SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient
   const rows = yield* plainly(sql<{ path: string; body: string }>`SELECT path, body FROM manifests`)
@@ -44,17 +41,17 @@ export const make: Effect.Effect<Grants, StoreError, SqlClient> = Effect.gen(fun
         Effect.uninterruptible,
         plainly
       ),
-    // A list can be asked for again, so a failing store costs no call.
+    // A list can be asked for again, so a failing store costs no call. An identity can hold an MCP server's secrets.
     listing: (provider) =>
       sql<{
         body: string
-      }>`SELECT body FROM listings WHERE provider = ${provider.name} AND identity = ${digestOf(provider)}`.pipe(
+      }>`SELECT body FROM listings WHERE provider = ${provider.name} AND identity = ${digestOf(provider.identity)}`.pipe(
         Effect.map(([row]) => row && JSON.parse(row.body)),
         Effect.orElseSucceed(() => undefined)
       ),
     keepListing: (provider, listing) =>
       Effect.ignore(sql`
-        INSERT INTO listings VALUES (${provider.name}, ${digestOf(provider)}, ${JSON.stringify(listing)})
+        INSERT INTO listings VALUES (${provider.name}, ${digestOf(provider.identity)}, ${JSON.stringify(listing)})
         ON CONFLICT (provider) DO UPDATE SET identity = excluded.identity, body = excluded.body`),
     dropListing: (name) => plainly(Effect.asVoid(sql`DELETE FROM listings WHERE provider = ${name}`))
   }

@@ -14,7 +14,7 @@ export interface Found {
   readonly path: string
   readonly name: string
   /** Absent if the file, or its name, cannot be used, whatever is granted. */
-  readonly manifest: Aci.Manifest | undefined
+  readonly manifest?: Aci.Manifest
   readonly grant: Grant | undefined
   /** Why it may not be called. */
   readonly bar: { readonly state: "not_granted" | "refused"; readonly detail: string } | undefined
@@ -98,7 +98,6 @@ export const scan = (folder: string, notes: ReadonlyMap<string, Note>, taken: It
       const refused = (name: string, detail: string): Found => ({
         path,
         name,
-        manifest: undefined,
         grant,
         bar: { state: "refused", detail }
       })

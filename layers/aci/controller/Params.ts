@@ -6,10 +6,11 @@ type JsonSchema = Readonly<Record<string, unknown>>
 type Check = (params: unknown) => string | undefined
 
 const limitMs = 100
-const smallChars = 1024
 
-/** With these keywords, even small parameters can take long. Without them, the time is at most the schema's size times theirs. */
+/** Without these keywords, the time is at most the schema's size times that of the parameters. */
 const costly = /"(?:format|pattern|patternProperties|uniqueItems|\$ref|\$\w+Ref)":/
+
+const harmlessProduct = 1e7
 
 const [script, context] = [new Script("work()"), createContext({})]
 
@@ -31,13 +32,12 @@ const compile = (schema: JsonSchema): Check => {
       .join(" ")
       .slice(0, 1000)
   }
-  const isCostly = costly.test(JSON.stringify(schema))
+  const text = JSON.stringify(schema)
+  const harmlessChars = costly.test(text) ? 0 : harmlessProduct / text.length
   return (params) => {
     const { length } = JSON.stringify(params)
     // The largest parameters get five times as long.
-    return isCostly || length > smallChars
-      ? bounded(() => check(params), limitMs + Math.floor(length / 2500))
-      : check(params)
+    return length > harmlessChars ? bounded(() => check(params), limitMs + Math.floor(length / 2500)) : check(params)
   }
 }
 

@@ -190,11 +190,7 @@ export const make: (options: Options) => Effect.Effect<Controller, StoreError, S
             members.get(offers.get(id)?.provider ?? "")?.invoke(id, params) ??
             Effect.succeed(Aci.error("unknown_action", "There is no such capability."))
         ),
-      add: (path) =>
-        Effect.flatMap(
-          edit(() => add(path)),
-          statusAt
-        ),
+      add: (path) => edit(() => add(path)).pipe(Effect.flatMap(statusAt)),
       grant: (name, permissions) =>
         edit(() => grant(name, permissions)).pipe(
           // The provider may have to be woken for its first list.

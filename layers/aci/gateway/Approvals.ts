@@ -28,22 +28,13 @@ export const make: (
   const answering = new Set<string>()
 
   const all = (): Array<Approval> =>
-    live.waiting().flatMap(({ decision: { actions, decided_at_ms, device_id }, expires_ms }) =>
+    live.waiting().flatMap(({ decision: { actions, decided_at_ms: asked_ms, device_id }, expires_ms }) =>
       actions
         .filter(({ state }) => state === "AwaitingApproval")
         .map(({ action_id, action_type, risk, target }) => {
           const { aim, params } = calls.open.get(action_id) ?? {}
           const call = aim ? { ...Struct.omit(aim, ["identity"]), params } : null
-          return {
-            action_id,
-            device_id,
-            action_type,
-            target,
-            risk,
-            call,
-            asked_ms: decided_at_ms,
-            expires_ms: expires_ms ?? 0
-          }
+          return { action_id, device_id, action_type, target, risk, call, asked_ms, expires_ms: expires_ms ?? 0 }
         })
     )
 

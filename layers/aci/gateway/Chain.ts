@@ -61,16 +61,17 @@ export const run: (steps: ReadonlyArray<Step>, params: unknown, tools: Tools) =>
       return { step, state: error ? "undo_failed" : "undone", error }
     })
 
+    let bytes = 0
     for (const [step, each] of steps.entries()) {
-      const { code, data, error } = yield* take(each)
-      if (error === undefined) results.push(data)
-      else {
-        const earlier = yield* Effect.forEach([...steps.slice(0, step).entries()].toReversed(), ([index, done]) =>
-          undo(done, index)
-        )
-        const message = `Step ${step} (${each.action}) failed: ${error.message}${earlier.map(told).join("")}`
-        return { code, error: { code: error.code, message, detail: { step, cause: error.detail, earlier } } }
-      }
+      const response = yield* take(each)
+      if (response.error === undefined) results.push(response.data)
+      // Its caller could not be given the results, and would take the chain for failed.
+      const { code, error } = (bytes += Json.bytesOf(response.data)) > Json.maxDataBytes ? Wire.tooLarge : response
+      if (error === undefined) continue
+      const done = [...steps.slice(0, results.length).entries()].toReversed()
+      const earlier = yield* Effect.forEach(done, ([index, taken]) => undo(taken, index))
+      const message = `Step ${step} (${each.action}) failed: ${error.message}${earlier.map(told).join("")}`
+      return { code, error: { code: error.code, message, detail: { step, cause: error.detail, earlier } } }
     }
     return Aci.ok({ steps: results })
   })

@@ -1,36 +1,31 @@
 /** Chains as callers see them: as capabilities like any other. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type * as Aci from "../../../schema/Aci.ts"
+import * as Aci from "../../../schema/Aci.ts"
 import { type Chain, Steps } from "../../../schema/Chain.ts"
 import type { Config } from "../../../schema/Config.ts"
 import { RiskLevel } from "../../../schema/Intent.ts"
 import { valueAt } from "../../config/Keys.ts"
 import type { Controller } from "../controller/Controller.ts"
 
+type JsonSchema = Aci.Offer["params_schema"]
+
 export const adHoc = "main.dipecs.chain"
 
 export const Given = Schema.Struct({ steps: Steps })
 
-const offer = (
-  id: string,
-  description: string,
-  params_schema: Aci.Offer["params_schema"],
-  risk: RiskLevel
-): Aci.Offer => ({
+const offer = (id: string, description: string, params_schema: JsonSchema, risk: RiskLevel): Aci.Offer => ({
   id,
   name: id,
   description,
   params_schema,
   risk,
   permissions: [],
-  provider: "dipecs"
+  provider: Aci.controllerName
 })
 
-type Find = Controller["find"]
-
 /** A chain's parameters are those that its steps take from `params`. One that is passed on whole has the step's schema for it. */
-export const schemaOf = ({ steps }: Chain, find: Find): Aci.Offer["params_schema"] => {
+export const schemaOf = ({ steps }: Chain, find: Controller["find"]): JsonSchema => {
   const names = [...new Set(JSON.stringify(steps).match(/(?<="\$from":"params\.)[^."]+/g))]
   const passed = steps.flatMap(({ action, params = {} }) =>
     Object.entries(params).map(([key, value]) => ({

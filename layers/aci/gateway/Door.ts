@@ -7,8 +7,8 @@ import type { Access, DataFolder } from "../../daemon/DataFolder.ts"
 import type { StoreError } from "../../store/StoreError.ts"
 import { digestOf, newSecret } from "../../Secrets.ts"
 import { Tokens } from "../../store/Tokens.ts"
-import * as UnixSocket from "../../UnixSocket.ts"
-import type { AciError } from "../AciError.ts"
+import { type AciError, cannot } from "../AciError.ts"
+import * as Home from "../provider/Home.ts"
 import * as Endpoint from "../transport/Endpoint.ts"
 import type { Gateway } from "./Gateway.ts"
 
@@ -30,7 +30,6 @@ export const open: (
     return yield* gateway(caller, action, params)
   })
 
-  // A data folder may lie too deep for a socket's path.
-  const address = UnixSocket.faultOf(folder.socket) ? "http://127.0.0.1:0" : `unix:${folder.socket}`
-  yield* folder.admit({ endpoint: yield* Endpoint.serve(address, call), tokens })
+  const socket = yield* Effect.try({ try: () => Home.placeOf(folder.socket), catch: cannot("take calls") })
+  yield* folder.admit({ endpoint: yield* Endpoint.serve(`unix:${socket}`, call), tokens })
 })

@@ -34,9 +34,9 @@ const tooDeep = Aci.error("bad_params", `A request is at most ${Json.maxDepth} l
 
 const Listed = Schema.Struct({ skip: Schema.optional(Count) })
 
-/** As many as fit into a message, with room for what surrounds them. */
+/** As many as fit into a message. */
 const pageOf = (offers: ReadonlyArray<Aci.Offer>): Aci.Response => {
-  let room = Aci.maxMessageBytes - 1024
+  let room = Json.maxDataBytes
   return Aci.ok(offers.filter((offer) => (room -= Json.bytesOf(offer) + 1) >= 0))
 }
 

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { lstatSync, mkdirSync } from "node:fs"
 import { createServer } from "node:net"
-import { dirname, join, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import * as Places from "../../config/Places.ts"
 import { digestOf } from "../../Secrets.ts"
 import * as UnixSocket from "../../UnixSocket.ts"
@@ -22,11 +22,11 @@ const makePrivate = (folder: string): string => {
   throw new Error(`${folder} must be a folder that only you can open`)
 }
 
-/** A data folder may be too deep for a socket's path. No variable decides, so every instance finds the same lock. */
-const socketsOf = (folder: string): string =>
-  Buffer.byteLength(join(folder, "sock")) <= UnixSocket.maxPathBytes
-    ? folder
-    : `/tmp/dipecs-${digestOf(folder).slice(0, 24)}`
+/** Where a socket is, since a data folder may be too deep for its path. No variable decides, so every instance finds the same one. It may throw. */
+export const placeOf = (socket: string): string =>
+  Buffer.byteLength(socket) <= UnixSocket.maxPathBytes
+    ? socket
+    : join(makePrivate(`/tmp/dipecs-${digestOf(dirname(socket)).slice(0, 24)}`), basename(socket))
 
 const defaultManifest = (name: string): Effect.Effect<string> =>
   Effect.map(Places.dataFolder, (data) =>
@@ -39,11 +39,11 @@ export const occupy: (name: string, manifest?: string) => Effect.Effect<Home, Ac
     const manifest = resolve(given ?? (yield* defaultManifest(name)))
     const folder = join(dirname(manifest), `${name}.d`)
     const failure = cannot(`serve ${name}`)
-    const sockets = yield* Effect.try({ try: () => makePrivate(socketsOf(makePrivate(folder))), catch: failure })
+    const socket = yield* Effect.try({ try: () => placeOf(join(makePrivate(folder), "sock")), catch: failure })
     // A socket is a lock that the system frees, however its holder ends.
-    const lock = createServer((socket) => socket.destroy())
-    yield* UnixSocket.listen(lock, join(sockets, "lock"), (cause) =>
+    const lock = createServer((visitor) => visitor.destroy())
+    yield* UnixSocket.listen(lock, join(dirname(socket), "lock"), (cause) =>
       UnixSocket.isTaken(cause) ? new AciError({ message: `The provider ${name} is already running.` }) : failure(cause)
     )
-    return { manifest, socket: join(sockets, "sock"), tokenFile: (caller) => join(folder, `${caller}.token`) }
+    return { manifest, socket, tokenFile: (caller) => join(folder, `${caller}.token`) }
   })

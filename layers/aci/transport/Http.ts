@@ -3,13 +3,14 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as FiberSet from "effect/FiberSet"
 import type * as Scope from "effect/Scope"
-import * as Semaphore from "effect/Semaphore"
 import { once } from "node:events"
 import * as Http from "node:http"
 import * as Aci from "../../../schema/Aci.ts"
 import { type AciError, cannot } from "../AciError.ts"
 import * as Json from "../Json.ts"
 import * as Wire from "./Wire.ts"
+
+const json = { "content-type": "application/json" }
 
 const notLoopback = "its endpoint is neither unix:PATH nor an http:// URL on loopback"
 
@@ -50,7 +51,7 @@ export const serve: (address: string, call: Aci.Call) => Effect.Effect<string, A
     const server = Http.createServer({ requestTimeout: 30_000 }, (incoming, outgoing) => {
       const reply = (response: Aci.Response): void => {
         const status = response.code >= 200 && response.code < 600 ? response.code : 500
-        outgoing.writeHead(status, { "content-type": "application/json" }).end(Wire.printResponse(response))
+        outgoing.writeHead(status, json).end(Wire.printResponse(response))
       }
       const refusal = refusalOf(incoming, url.pathname + url.search)
       if (refusal) return reply(refusal)
@@ -81,38 +82,25 @@ export const serve: (address: string, call: Aci.Call) => Effect.Effect<string, A
     return url.href
   })
 
-export const connect: (address: string) => Effect.Effect<Aci.Call, never, Scope.Scope> = Effect.fnUntraced(
-  function* (address) {
+export const connect = (address: string): Effect.Effect<Aci.Call, never, Scope.Scope> =>
+  Effect.suspend(() => {
     const url = loopbackUrl(address)
     // Idle connections go sooner than servers drop them, or a call could be lost on one that is closing.
     const agent = new Http.Agent({ keepAlive: true, timeout: 1000 })
-    const slots = yield* Semaphore.make(Wire.maxCallsInFlight)
-    let isOpen = true
-    yield* Effect.addFinalizer(() =>
-      Effect.sync(() => {
-        isOpen = false
-        agent.destroy()
-      })
-    )
-    return (request: Aci.Request) =>
-      slots.withPermit(
-        Effect.callback<Aci.Response>((resume) => {
-          const settle = (response: Aci.Response): void => resume(Effect.succeed(response))
-          if (url === undefined || !isOpen) return settle(Wire.unavailable(isOpen ? notLoopback : Wire.closed, false))
-          const text = Wire.printRequest(request)
-          if (typeof text !== "string") return settle(text)
-          const headers = { "content-type": "application/json" }
-          const outgoing = Http.request(url, { agent, headers, hostname: hostOf(url), method: "POST" }, (incoming) =>
-            read(incoming.on("error", fail), (body) => {
-              if (body === null) outgoing.destroy()
-              settle(body === null ? Wire.garbled : Wire.responseOf(Json.parse(body)))
-            })
-          )
-          const fail = ({ code = "it hung up", syscall }: NodeJS.ErrnoException): void =>
-            settle(code.startsWith("HPE_") ? Wire.garbled : Wire.unavailable(code, syscall !== "connect"))
-          outgoing.on("error", fail).end(text)
-          return Effect.sync(() => outgoing.destroy())
+    const send: Wire.Send = (request, settle) => {
+      if (url === undefined) return settle(Wire.unavailable(notLoopback, false))
+      const text = Wire.printRequest(request)
+      if (typeof text !== "string") return settle(text)
+      const fail = ({ code = "it hung up", syscall }: NodeJS.ErrnoException): void =>
+        settle(code.startsWith("HPE_") ? Wire.garbled : Wire.unavailable(code, syscall !== "connect"))
+      const outgoing = Http.request(url, { agent, headers: json, hostname: hostOf(url), method: "POST" }, (incoming) =>
+        read(incoming.on("error", fail), (body) => {
+          if (body === null) outgoing.destroy()
+          settle(body === null ? Wire.garbled : Wire.responseOf(Json.parse(body)))
         })
       )
-  }
-)
+      outgoing.on("error", fail).end(text)
+      return () => outgoing.destroy()
+    }
+    return Wire.client(send, () => agent.destroy())
+  })

@@ -5,7 +5,6 @@ import type * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
-import * as Semaphore from "effect/Semaphore"
 import { statSync } from "node:fs"
 import * as Net from "node:net"
 import { resolve } from "node:path"
@@ -97,13 +96,13 @@ class Link {
   readonly #pending = new Map<unknown, (response: Aci.Response) => void>()
   readonly #abandoned = new Set<unknown>()
 
-  constructor(path: string, onClose: () => void) {
+  constructor(path: string, onClose: (link: Link) => void) {
     let [isConnected, why] = [false, "it hung up"]
     this.#socket = Net.connect(path, () => (isConnected = true))
     this.#socket.on("error", (error: NodeJS.ErrnoException) => (why = error.code ?? why))
     this.#socket.on("close", () => {
       this.close(Wire.unavailable(why, isConnected))
-      onClose()
+      onClose(this)
     })
     onLines(this.#socket, (lines) => lines.forEach((line) => this.#take(line)))
   }
@@ -128,14 +127,14 @@ class Link {
     if (this.#abandoned.size > 0 && this.#pending.size === 0) this.#socket.destroy()
   }
 
-  ask(id: number, text: string, settle: (response: Aci.Response) => void): void {
+  /** Returns how to abandon the call. */
+  ask(id: number, text: string, settle: (response: Aci.Response) => void): () => void {
     this.#pending.set(id, settle)
     send(this.#socket, text)
-  }
-
-  abandon(id: number): void {
-    this.#abandoned.add(id)
-    this.#forget(id)
+    return () => {
+      this.#abandoned.add(id)
+      this.#forget(id)
+    }
   }
 
   close(response: Aci.Response): void {
@@ -152,37 +151,21 @@ const strangeness = (path: string): string | undefined => {
   return owner && owner !== process.getuid?.() ? "its socket is another user's" : undefined
 }
 
-export const connect: (path: string) => Effect.Effect<Aci.Call, never, Scope.Scope> = Effect.fnUntraced(
-  function* (path) {
-    const [links, slots] = [new Set<Link>(), Semaphore.makeUnsafe(Wire.maxCallsInFlight)]
-    let [lastId, isOpen] = [0, true]
+export const connect = (path: string): Effect.Effect<Aci.Call, never, Scope.Scope> =>
+  Effect.suspend(() => {
+    const links = new Set<Link>()
+    let lastId = 0
     let newest: Link | undefined
-    const open = (): Link | string => {
-      if (newest?.takesCalls) return newest
-      const fault = isOpen ? (UnixSocket.faultOf(path) ?? strangeness(path)) : Wire.closed
-      if (fault) return fault
-      const link: Link = new Link(path, () => links.delete(link))
-      links.add(link)
-      return (newest = link)
+    const ask: Wire.Send = (request, settle) => {
+      const id = ++lastId
+      const text = Wire.printRequest(request, id)
+      if (typeof text !== "string") return settle(text)
+      if (!newest?.takesCalls) {
+        const fault = UnixSocket.faultOf(path) ?? strangeness(path)
+        if (fault) return settle(Wire.unavailable(fault, false))
+        links.add((newest = new Link(path, (closed) => links.delete(closed))))
+      }
+      return newest.ask(id, text, settle)
     }
-    yield* Effect.addFinalizer(() =>
-      Effect.sync(() => {
-        isOpen = false
-        for (const link of links) link.close(Wire.unavailable(Wire.closed, true))
-      })
-    )
-    return (request: Aci.Request) =>
-      slots.withPermit(
-        Effect.callback<Aci.Response>((resume) => {
-          const settle = (response: Aci.Response): void => resume(Effect.succeed(response))
-          const id = ++lastId
-          const text = Wire.printRequest(request, id)
-          if (typeof text !== "string") return settle(text)
-          const link = open()
-          if (typeof link === "string") return settle(Wire.unavailable(link, false))
-          link.ask(id, text, settle)
-          return Effect.sync(() => link.abandon(id))
-        })
-      )
-  }
-)
+    return Wire.client(ask, () => links.forEach((link) => link.close(Wire.closed(true))))
+  })

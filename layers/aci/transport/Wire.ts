@@ -2,6 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import * as Semaphore from "effect/Semaphore"
 import * as Aci from "../../../schema/Aci.ts"
 import { isShallow, maxDepth } from "../Json.ts"
 
@@ -20,8 +22,6 @@ const malformed = Aci.error(
   "bad_request",
   `A request is a JSON object, at most ${maxDepth} levels deep, with the strings action, token and caller.`
 )
-
-export const closed = "this client was closed"
 
 /** With `sent: false`, the request certainly did not leave, and is safe to send again. */
 export const unavailable = (why: string, sent: boolean): Aci.Response =>
@@ -55,6 +55,33 @@ export const responseOf = (message: unknown): Aci.Response => {
   if (error.code !== "unavailable") return { code, error }
   // A provider may pass on another's answer, but this request did arrive.
   return { code, error: { ...error, detail: { ...(Predicate.isObject(error.detail) && error.detail), sent: true } } }
+}
+
+export const closed = (sent: boolean): Aci.Response => unavailable("this client was closed", sent)
+
+/** Sends a request and settles it once. It may return how to abandon it. */
+export type Send = (request: Aci.Request, settle: (response: Aci.Response) => void) => (() => void) | void
+
+/** A client that holds calls back at the limit, and hangs up with its scope. */
+export const client = (send: Send, hangUp: () => void): Effect.Effect<Aci.Call, never, Scope.Scope> => {
+  const slots = Semaphore.makeUnsafe(maxCallsInFlight)
+  let isOpen = true
+  const call: Aci.Call = (request) =>
+    slots.withPermit(
+      Effect.callback<Aci.Response>((resume) => {
+        const settle = (response: Aci.Response): void => resume(Effect.succeed(response))
+        const abandon = isOpen ? send(request, settle) : settle(closed(false))
+        return abandon ? Effect.sync(abandon) : undefined
+      })
+    )
+  const close = Effect.sync(() => {
+    isOpen = false
+    hangUp()
+  })
+  return Effect.as(
+    Effect.addFinalizer(() => close),
+    call
+  )
 }
 
 export const crashed = Aci.error(
