@@ -3,7 +3,7 @@ import { Schema } from "effect"
 import { readFileSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { nested } from "../fuzz/spoiling.ts"
+import { nested } from "../fuzz/SpoiltJson.ts"
 import { home, until } from "../processes.ts"
 import { codeOf, configure, desk, mcpClient } from "./desk.ts"
 

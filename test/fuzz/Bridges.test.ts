@@ -6,7 +6,7 @@ import * as Android from "../../layers/aci/bridges/Android.ts"
 import * as Mcp from "../../layers/aci/bridges/Mcp.ts"
 import * as Catalog from "../../layers/aci/controller/Catalog.ts"
 import * as Params from "../../layers/aci/controller/Params.ts"
-import { spoilers } from "./spoiling.ts"
+import { spoil } from "./SpoiltJson.ts"
 
 // A process for each case would be a hundred times as slow.
 const outside = vi.hoisted(() => ({ child: undefined, stdout: "" }))
@@ -28,7 +28,7 @@ const results = {
 
 it("takes whatever an MCP server writes, and passes on only what can be written again", async () => {
   let calls = 0
-  for (const { either, json, pick } of spoilers(300)) {
+  await spoil(300, async ({ either, json, pick }) => {
     const [stdin, stdout, stderr] = [new PassThrough(), new PassThrough(), new PassThrough()]
     outside.child = Object.assign(new EventEmitter(), { stdin, stdout, stderr })
     stdin.on("data", (line) => {
@@ -47,7 +47,7 @@ it("takes whatever an MCP server writes, and passes on only what can be written 
         calls += Number(JSON.stringify([data, yield* link.call(id, {})]).length > 0)
       }
     }).pipe(Effect.scoped, Effect.runPromise)
-  }
+  })
   expect(calls).toBeGreaterThan(30)
 })
 
@@ -63,9 +63,9 @@ it("gives a content query's rows only if they account for all that the phone pri
       )
       .join("\n")
   const sound = printed([0, 1, 2].map((_id) => ({ _id, name: "a, b", body: _id ? "c\nd" : null })))
-  for (const { text } of spoilers(1000)) {
+  await spoil(1000, async ({ text }) => {
     outside.stdout = `${text(sound)}\n`
     const { data } = await Effect.runPromise(Android.queries.run(query, {}))
     if (data) expect(`${printed(data.rows)}\n`).toBe(outside.stdout)
-  }
+  })
 })

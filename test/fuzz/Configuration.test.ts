@@ -10,7 +10,7 @@ import { toml } from "../../layers/config/Starter.ts"
 import * as Telemetry from "../../layers/telemetry/Telemetry.ts"
 import { root, scratch } from "../processes.ts"
 import { serve, status } from "../servers.ts"
-import { spoilers } from "./spoiling.ts"
+import { spoil } from "./SpoiltJson.ts"
 
 afterEach(() => void vi.unstubAllEnvs())
 
@@ -36,26 +36,26 @@ it("shows any settings file or refuses it, and never tells its key", async () =>
   const blocks = [...readFileSync(join(root, "docs/bridges.md"), "utf8").matchAll(/```toml\n(.*?)```/gs)]
   const samples = [...blocks.map(([, block]) => block), readFileSync(join(root, "examples/chain.toml"), "utf8")]
   const file = join(scratch(), "config.toml")
-  for (const { json, pick, text } of spoilers(150)) {
+  await spoil(150, async ({ json, pick, text }) => {
     const key = pick(Keys.all)
     const value = json(key.fallback, 2).replaceAll('":', '"=')
     const opened = `cloud_llm.capabilities."main.a" = { when = "", params.a = ${value} }`
     const rest = pick([text(pick(samples)), `${key.name} = ${value}`, opened])
     writeFileSync(file, `cloud_llm.api_key = ${pick(['"', '"', '"', "", "' "])}${secret}"\n${rest}`)
     expect(await said(shown(file))).not.toContain(secret)
-  }
+  })
 })
 
 it("does the same for any variable", async () => {
   const file = join(scratch(), "config.toml")
   writeFileSync(file, "")
-  for (const { json, pick, text } of spoilers(100)) {
+  await spoil(100, async ({ json, pick, text }) => {
     const { fallback, variable } = pick(Keys.all)
     vi.stubEnv("DIPECS_DATABASE_URL", `postgres://me:${secret}${pick(["", "", "/", "#"])}@host/name`)
     vi.stubEnv(variable, text(json(fallback, 2).replace(/^"|"$/g, "")))
     expect(await said(shown(file))).not.toContain(secret)
     vi.unstubAllEnvs()
-  }
+  })
 })
 
 it("starts telemetry under any OTEL_ variable that leaves the collector known, and never tells a header", async () => {
@@ -67,22 +67,22 @@ it("starts telemetry under any OTEL_ variable that leaves the collector known, a
     METRIC_EXPORT_INTERVAL: "1000", EXPORTER_OTLP_TIMEOUT: "900", EXPORTER_OTLP_COMPRESSION: "gzip",
     EXPORTER_OTLP_PROTOCOL: "http/json", EXPORTER_OTLP_HEADERS: `a=b,c=${secret}`
   })
-  for (const { pick, text } of spoilers(30)) {
+  await spoil(30, async ({ pick, text }) => {
     const [name, value] = pick(sound)
     vi.stubEnv("OTEL_EXPORTER_OTLP_ENDPOINT", url).stubEnv(`OTEL_${name}`, text(value))
     const words = await said(Effect.provide(Effect.succeed("started"), Telemetry.layer))
     expect([words.endsWith("started"), words.includes(secret)], `${name}: ${words}`).toEqual([true, false])
     vi.unstubAllEnvs()
-  }
+  })
 })
 
-it("judges any manifest, in a few words", () => {
+it("judges any manifest, in a few words", async () => {
   const folder = scratch()
   const sound = { name: "lamp", permissions: ["light"], endpoint: "unix:s", token_file: "t", wake: ["lamp", "-q"] }
-  for (const { either } of spoilers(200)) {
+  await spoil(200, async ({ either }) => {
     writeFileSync(join(folder, "lamp.json"), either(sound), { mode: 0o600 })
     const [{ bar, manifest }] = Manifests.scan(folder, new Map(), [])
     expect(bar.state).toBe(manifest ? "not_granted" : "refused")
     if (!manifest) expect(bar.detail.length).toBeLessThan(400)
-  }
+  })
 })

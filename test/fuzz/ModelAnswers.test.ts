@@ -7,7 +7,8 @@ import * as Aci from "../../schema/Aci.ts"
 import { IntentBatch } from "../../schema/Intent.ts"
 import { Settings } from "../../schema/Settings.ts"
 import { good } from "../servers.ts"
-import { marker, spoilers } from "./spoiling.ts"
+import { marker } from "./Mangler.ts"
+import { spoil } from "./SpoiltJson.ts"
 
 const settings = Schema.decodeSync(Settings)({ cloud_llm: { endpoint: "http://127.0.0.1/v1", model: "tiny" } })
 
@@ -26,7 +27,7 @@ const completion = (message) => ({
 it("gets a sound batch or a typed failure from any answer, and keeps none of its words", async () => {
   const context = { events: [{ kind: "AppTransition", app: "chat" }], utc_offset_min: 0, window_start_ms: 0 }
   const ends = new Set()
-  for (const { either, json, pick } of spoilers(500)) {
+  await spoil(500, async ({ either, json, pick }) => {
     const status = pick([200, 200, 200, 200, 307, 400, 401, 429, 500])
     const body = json(completion({ content: either(JSON.parse(good)) }), 40)
     const headers = { "retry-after": pick(["", "-1", "1e9", "9".repeat(400), marker]) }
@@ -41,7 +42,7 @@ it("gets a sound batch or a typed failure from any answer, and keeps none of its
     )
     ends.add(end)
     expect(JSON.stringify(kept)).not.toContain(marker)
-  }
+  })
   expect([...ends]).toEqual(expect.arrayContaining(["answered", "nonsense", "other_dialect"]))
 })
 
@@ -49,7 +50,7 @@ it("calls only what was offered, or says why not, whatever tools a model asks fo
   const offers = [{ id: "main.note.add", description: "", risk: "Low", params_schema: { type: "object" } }]
   const called = new Set()
   const call = (id, params) => Effect.sync(() => (called.add(id), Aci.ok(JSON.stringify(params))))
-  for (const { either, json } of spoilers(200)) {
+  await spoil(200, async ({ either, json }) => {
     const turn = () => {
       const wanted = { name: "main-note-add", arguments: either({ text: "milk" }) }
       return new Response(json(completion({ content: null, tool_calls: [{ id: "c", function: wanted }] }), 30))
@@ -58,6 +59,6 @@ it("calls only what was offered, or says why not, whatever tools a model asks fo
       Effect.result(answering(turn)(Ask.run(settings.cloud_llm, { request: "", offers, call })))
     )
     expect(failure?.message ?? "").not.toContain(marker)
-  }
+  })
   expect([...called]).toEqual(["main.note.add"])
 })
