@@ -17,7 +17,7 @@ export interface Reply {
   readonly stderr: string
 }
 
-export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
+const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
 
 /** Our own shell text, with each value as one quoted word, or a list as several. */
 export class Script {

@@ -12,7 +12,7 @@ import type { Source } from "../sources/Source.ts"
 import type { StoreError } from "../store/StoreError.ts"
 import * as Kinds from "./Kinds.ts"
 
-export interface DeviceExecutor {
+interface DeviceExecutor {
   readonly serves: (device: DeviceId) => boolean
   readonly executor: Executor["Service"]
   /** Runs work that deletes from the store, with nothing in hand that could bring it back. */
@@ -21,7 +21,8 @@ export interface DeviceExecutor {
 
 type Services = Desktop | SqlClient | Scope.Scope
 
-interface Kind {
+/** What the module of an executor exports. */
+export interface Kind {
   readonly make: (config: () => Config) => Effect.Effect<DeviceExecutor, StoreError, Services>
   /** Where it would act for these sources, in words, if it would. */
   readonly reach: (config: Config, sources: ReadonlyArray<Source>) => string | undefined

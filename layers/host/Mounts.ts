@@ -3,7 +3,7 @@ import { statSync } from "node:fs"
 import { join } from "node:path"
 import { attempt, text } from "./Proc.ts"
 
-export interface Mount {
+interface Mount {
   readonly device: string
   /** The folder of the file system that is mounted, and where. */
   readonly root: string

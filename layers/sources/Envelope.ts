@@ -11,7 +11,7 @@ export type WireEvent = {
   [Name in keyof typeof variants]: Record<Name, (typeof variants)[Name]["Encoded"]>
 }[keyof typeof variants]
 
-export interface About {
+interface About {
   readonly tier?: SourceTier | undefined
   /** Never `host` or a phone's: their sources name them to the reader. */
   readonly device?: string | undefined

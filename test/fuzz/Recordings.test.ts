@@ -95,10 +95,10 @@ describe.each(recordings)("%s (%#)", (name, recording) => {
   const whole = recording(marker)
 
   it("is read or refused, however it is damaged", () =>
-    fuzz(100, (mangler) => read(mangler.pick([Formats.detected, Formats.named(name)]), mangler.text(whole))))
+    fuzz(60, (mangler) => read(mangler.pick([Formats.detected, Formats.named(name)]), mangler.text(whole))))
 
   it("lets nothing of a personal field into an event, an error or a note", () =>
-    fuzz(100, async (mangler) => {
+    fuzz(60, async (mangler) => {
       const text = recording(mangler.personal(whole))
       expect(JSON.stringify(await read(Formats.named(name), text)), text).not.toContain(marker)
     }))

@@ -4,7 +4,7 @@ import * as Adb from "../../android/Adb.ts"
 import { sh } from "../../android/Adb.ts"
 
 /** `never` is for this phone and every app, `not_this_app` for a while, and `no_effect` for this once. */
-export type Result = "done" | "no_effect" | "not_this_app" | "never"
+type Result = "done" | "no_effect" | "not_this_app" | "never"
 
 export type Command = (serial: string, app: string) => Effect.Effect<Result, Adb.AdbError>
 

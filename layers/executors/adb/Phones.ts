@@ -9,9 +9,8 @@ import * as Links from "../../android/Links.ts"
 import * as Serials from "../../android/Serials.ts"
 import * as Finding from "../../Finding.ts"
 import { Recent } from "../../host/Recent.ts"
-import type { Source } from "../../sources/Source.ts"
 import * as Deeds from "../Deeds.ts"
-import type { DeviceExecutor } from "../Executors.ts"
+import type { Kind } from "../Executors.ts"
 import * as Commands from "./Commands.ts"
 
 /** An update of the phone or the app may bring what was lacking. */
@@ -25,7 +24,7 @@ const prewarm =
       start_processes && result === "done" ? Commands.startProcess(serial, app) : Effect.void
     )
 
-export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
+export const make: Kind["make"] = Effect.fnUntraced(function* (config) {
   const clock = yield* Clock.Clock
   const lacks = new Recent<string, number>(maxLacks)
 
@@ -66,7 +65,7 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
   }
 })
 
-export const reach = (_: Config, sources: ReadonlyArray<Source>): string | undefined =>
+export const reach: Kind["reach"] = (_, sources) =>
   sources.some(({ speaksFor }) => speaksFor === "adb") ? "phones over adb" : undefined
 
 const parts = { read: "pre-warm", trim: "release memory", exempt: "keep alive" } as const
@@ -85,7 +84,7 @@ const ofPhone = (serial: string): Effect.Effect<Array<Finding.Finding>, Adb.AdbE
   )
 
 /** The source says what is wrong with a phone that cannot be reached. */
-export const check = (_: Config, sources: ReadonlyArray<Source>): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
+export const check: Kind["check"] = (_, sources) =>
   Links.serials.pipe(
     Effect.map((serials) =>
       serials.filter((serial) => sources.some(({ name }) => name === "adb" || name === `adb:${serial}`))

@@ -5,14 +5,13 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
-import type { Config } from "../../../schema/Config.ts"
 import type { ActionType } from "../../../schema/Intent.ts"
 import { localDevice } from "../../../schema/Primitives.ts"
 import type { ExecutorError } from "../../../src/actions/Executor.ts"
 import { isPackage } from "../../android/Adb.ts"
 import * as Finding from "../../Finding.ts"
 import * as Deeds from "../Deeds.ts"
-import type { DeviceExecutor } from "../Executors.ts"
+import type { Kind } from "../Executors.ts"
 import * as Wire from "./Wire.ts"
 
 const minuteMs = 60_000
@@ -39,7 +38,7 @@ const urlsIn = (paths: ReadonlyArray<string> = []): Array<string> =>
     .slice(0, maxUrls)
     .map((url) => `${url.startsWith("https") ? "url" : "uri"}:${url}`)
 
-export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Effect.fnUntraced(function* (config) {
+export const make: Kind["make"] = Effect.fnUntraced(function* (config) {
   const clock = yield* Clock.Clock
   const oneAtATime = yield* Semaphore.make(1)
   const fresh = (): { settings: unknown; refusals: number; untilMs: number } => ({
@@ -104,10 +103,10 @@ export const make: (config: () => Config) => Effect.Effect<DeviceExecutor> = Eff
   }
 })
 
-export const reach = ({ android_action_bridge }: Config): string | undefined =>
+export const reach: Kind["reach"] = ({ android_action_bridge }) =>
   android_action_bridge.token === "" ? undefined : "the phone app"
 
-export const check = ({ android_action_bridge: settings }: Config): Effect.Effect<ReadonlyArray<Finding.Finding>> =>
+export const check: Kind["check"] = ({ android_action_bridge: settings }) =>
   Effect.map(Wire.send(settings, Wire.ping(settings.token)), (answer) => {
     const [part, where] = ["phone app", `${settings.host}:${settings.port}`]
     if (answer === "ok") return [Finding.works(part, `answers at ${where}`)]

@@ -1,51 +1,42 @@
 /** This machine's executor. It starts, stops and deletes nothing. */
 import * as Effect from "effect/Effect"
-import type * as Scope from "effect/Scope"
-import type { SqlClient } from "effect/sql/SqlClient"
-import type { Config } from "../../../schema/Config.ts"
 import { hostDevice } from "../../../schema/Primitives.ts"
 import * as Finding from "../../Finding.ts"
 import * as Desktop from "../../host/Desktop.ts"
 import * as Proc from "../../host/Proc.ts"
-import type { Source } from "../../sources/Source.ts"
-import type { StoreError } from "../../store/StoreError.ts"
 import * as Deeds from "../Deeds.ts"
-import type { DeviceExecutor } from "../Executors.ts"
+import type { Kind } from "../Executors.ts"
 import { Cgroups } from "./Cgroups.ts"
 import * as Lease from "./Lease.ts"
 import * as Protection from "./Protection.ts"
 import * as Release from "./Release.ts"
 import * as Warming from "./Warming.ts"
 
-export const make: (
-  config: () => Config,
-  cgroups?: Cgroups
-) => Effect.Effect<DeviceExecutor, StoreError, Desktop.Desktop | SqlClient | Scope.Scope> = Effect.fnUntraced(
-  function* (config, cgroups = new Cgroups()) {
-    const { prefetch, prewarm, reload } = yield* Warming.make(config)
-    const protection = yield* Protection.make(config, cgroups)
-    const onLinux = {
-      "PreWarmProcess pkg": prewarm,
-      "KeepAlive pkg": protection,
-      "ReleaseMemory pkg": Release.make(yield* Desktop.Desktop, cgroups)
-    }
-    const isLinux = process.platform === "linux"
-    return {
-      serves: (device) => device === hostDevice,
-      executor: Deeds.executor(
-        { "PrefetchFile set": prefetch, ...(isLinux && onLinux) },
-        isLinux ? "dipecs has no cache of its own on this machine" : "this needs Linux"
-      ),
-      aside: (work) =>
-        Effect.andThen(protection.endAll, Effect.ignore(reload)).pipe(
-          Effect.andThen(work),
-          Effect.ensuring(Effect.ignore(reload))
-        )
-    }
+export const make: Kind["make"] = Effect.fnUntraced(function* (config) {
+  const cgroups = new Cgroups()
+  const { prefetch, prewarm, reload } = yield* Warming.make(config)
+  const protection = yield* Protection.make(config, cgroups)
+  const onLinux = {
+    "PreWarmProcess pkg": prewarm,
+    "KeepAlive pkg": protection,
+    "ReleaseMemory pkg": Release.make(yield* Desktop.Desktop, cgroups)
   }
-)
+  const isLinux = process.platform === "linux"
+  return {
+    serves: (device) => device === hostDevice,
+    executor: Deeds.executor(
+      { "PrefetchFile set": prefetch, ...(isLinux && onLinux) },
+      isLinux ? "dipecs has no cache of its own on this machine" : "this needs Linux"
+    ),
+    aside: (work) =>
+      Effect.andThen(protection.endAll, Effect.ignore(reload)).pipe(
+        Effect.andThen(work),
+        Effect.ensuring(Effect.ignore(reload))
+      )
+  }
+})
 
-export const reach = (_: Config, sources: ReadonlyArray<Source>): string | undefined =>
+export const reach: Kind["reach"] = (_, sources) =>
   sources.some(({ speaksFor }) => speaksFor === "host") ? "this machine" : undefined
 
 /** What the executor could do for the apps that are running now. */
@@ -93,4 +84,4 @@ const findings = (): Array<Finding.Finding> => {
   ]
 }
 
-export const check = (): Effect.Effect<ReadonlyArray<Finding.Finding>> => Effect.sync(findings)
+export const check: Kind["check"] = () => Effect.sync(findings)

@@ -8,13 +8,13 @@ interface Change {
 }
 
 /** Children inherit `oom_score_adj`. The value is one that nothing else uses, so they are known by it, wherever they went. */
-export interface Score extends Change {
+interface Score extends Change {
   readonly holders: ReadonlyArray<Proc.Identity>
   readonly since: number
 }
 
 /** A cgroup that was made again under its name has another inode. */
-export interface Low extends Change {
+interface Low extends Change {
   readonly file: string
   readonly inode: number | undefined
 }

@@ -20,7 +20,7 @@ const Cursor = Schema.fromJsonString(
   Schema.Struct({ currentwindow: Schema.Int, afkstatus: Schema.Int, history: Schema.Int })
 )
 
-export interface Slice {
+interface Slice {
   readonly endMs: number
   readonly isHistory: boolean
   /** Whether it reaches the present. */

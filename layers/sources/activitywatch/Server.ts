@@ -19,7 +19,7 @@ export interface Bucket {
 }
 
 /** Its message never quotes an answer. */
-export class ServerError extends Schema.TaggedError<ServerError>()("ServerError", {
+class ServerError extends Schema.TaggedError<ServerError>()("ServerError", {
   message: Schema.String,
   remedy: Schema.String,
   isAbsent: Schema.Boolean

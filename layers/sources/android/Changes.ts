@@ -8,7 +8,7 @@ export interface Status {
   readonly ringer_mode: string
 }
 
-export interface Post {
+interface Post {
   readonly key: string
   readonly is_ongoing: boolean
   readonly category?: string | undefined

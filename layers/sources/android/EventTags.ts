@@ -5,7 +5,7 @@
 import { handled, type WireEvent } from "../Envelope.ts"
 import { app, type Changes } from "./Changes.ts"
 
-export interface Rule {
+interface Rule {
   /** Matches a whole payload. */
   readonly pattern: RegExp
   readonly event: (phone: Changes, atMs: number, fields: ReadonlyArray<string | undefined>) => WireEvent | null

@@ -33,7 +33,7 @@ export const epochMs = (stamp: string): number => Math.floor(Number.parseFloat(s
 /** Any app may write any tag, but not as the system. */
 const isTrusted = ({ tag, uid = "1000" }: Line): boolean => uid === "1000" || uid === "system" || tag === statusBar
 
-export type Reader = (line: Line, atMs: number) => WireEvent | null
+type Reader = (line: Line, atMs: number) => WireEvent | null
 
 /**
  * A newline in an app's text starts a line with the entry's own prefix, which can then pass for an

@@ -59,7 +59,7 @@ const eventsOf = (dump: string, atMs: number, phone: Changes): Array<WireEvent> 
 }
 
 /** `clock` is quick, `status` adds what the log does not tell, and `all` what it tells only when that changes. */
-export type Depth = "clock" | "status" | "all"
+type Depth = "clock" | "status" | "all"
 
 const script = (depth: Depth): Adb.Script => Adb.sh`echo "clock=$(date +%s.%N/%z)"
 echo "zone=$(getprop persist.sys.timezone)"

@@ -4,8 +4,12 @@ import * as Stream from "effect/Stream"
 import { getHeapStatistics } from "node:v8"
 import { FormatError } from "./Format.ts"
 
+/** The heap's limit includes the young generation, in which nothing stays. */
+const youngBytes = (Number.parseInt(process.versions.node) < 23 ? 48 : 192) * 2 ** 20
+const limitBytes = getHeapStatistics().heap_size_limit
+
 /** What a recording may take of the heap. Node aborts when that is full, so a format refuses first. */
-export const heapBytes = 0.4 * getHeapStatistics().heap_size_limit
+export const heapBytes = 0.7 * Math.max(limitBytes - youngBytes, limitBytes / 4)
 
 export const pastHeap = new FormatError({
   message: "it needs more memory than Node has. Split it, or set NODE_OPTIONS=--max-old-space-size=8192."

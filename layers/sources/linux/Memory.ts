@@ -8,7 +8,7 @@ import { Inlet, type Source } from "../Source.ts"
 import * as Outlet from "./Outlet.ts"
 
 /** Both in percent: of recent time in which a task waited for memory, and of memory that is available. */
-export interface Gauge {
+interface Gauge {
   readonly stalled: number
   readonly available: number
 }

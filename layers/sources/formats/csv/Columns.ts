@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { fold } from "../../../AppNames.ts"
 import { FormatError, type Options, type Role } from "../Format.ts"
-import { Calendar } from "./Dates.ts"
 import type { Record } from "./Records.ts"
+import { hasTime, Table, type When } from "./Table.ts"
 import * as Times from "./Times.ts"
 import * as Vocabulary from "./Vocabulary.ts"
 
@@ -24,7 +24,6 @@ export interface Columns {
 }
 
 type Found<A> = Effect.fn.Return<A, FormatError>
-type When = readonly [time: number, date?: number | undefined]
 
 export const roles: ReadonlyArray<Role> = Struct.keys(Vocabulary.headings)
 
@@ -34,11 +33,6 @@ const unclear = (role: Role, more = ""): FormatError =>
   new FormatError({
     message: `it is not clear which column holds the ${role}. Give its name or number with --${role}-column${more}.`
   })
-
-const isTime = (time = "", date?: string): boolean => Times.read(new Calendar(), time, date) !== undefined
-
-const hasTime = ({ cells }: Record): boolean =>
-  cells.some((cell, at) => isTime(cell) || isTime(cell, cells[at - 1] ?? "") || isTime(cell, cells[at + 1] ?? ""))
 
 const findHeader = (records: ReadonlyArray<Record>, options: Options): { header?: Record; isNamed: boolean } => {
   const given = Object.values(options.columns ?? {}).flatMap((name) => (/^\d*$/.test(name ?? "") ? [] : [name ?? ""]))
@@ -58,61 +52,6 @@ const findHeader = (records: ReadonlyArray<Record>, options: Options): { header?
   return {
     header: header && header.cells.filter(Boolean).length > Math.max(1, width - 2) ? header : undefined,
     isNamed: false
-  }
-}
-
-class Table {
-  readonly names: ReadonlyArray<string>
-  readonly rows: ReadonlyArray<Record>
-  readonly all: ReadonlyArray<number>
-
-  constructor(header: Record | undefined, records: ReadonlyArray<Record>) {
-    const below = records.filter(({ line }) => line > (header?.line ?? 0))
-    const timed = below.filter(hasTime)
-    this.names = header?.cells ?? []
-    this.rows = timed.length > 0 ? timed : below
-    this.all = Array.from((header ?? this.rows[this.rows.length >> 1])?.cells.keys() ?? [])
-  }
-
-  values(column: number): Array<string> {
-    return this.rows.map(({ cells }) => cells[column] ?? "").filter(Boolean)
-  }
-
-  mostly(column: number, test: (value: string) => boolean): boolean {
-    const values = this.values(column)
-    return values.filter(test).length * 2 > values.length
-  }
-
-  reads([time, date]: When): boolean {
-    const read = this.rows.filter(({ cells }) => isTime(cells[time], date === undefined ? date : (cells[date] ?? "")))
-    return read.length * 2 > this.rows.length
-  }
-
-  /** Whether a column keeps its value for many rows, as a user does. */
-  isSteady(column: number): boolean {
-    const values = this.values(column)
-    return values.filter((value, at) => at > 0 && value !== values[at - 1]).length * 20 < values.length
-  }
-
-  mayBeUser(column: number): boolean {
-    const hasFewValues = this.variety(column) * 5 <= this.values(column).length
-    return hasFewValues && !this.mostly(column, (value) => /^\d+:\d\d/.test(value))
-  }
-
-  /** How many different values these columns have together. */
-  variety(...columns: ReadonlyArray<number>): number {
-    return new Set(this.rows.map(({ cells }) => columns.map((column) => cells[column]).join())).size
-  }
-
-  /** The columns with a known name for this role, best first, and then those with a name that hints at it. */
-  named(role: Role): readonly [Array<number>, Array<number>] {
-    const { names, part } = Vocabulary.headings[role]
-    const folded = this.names.map(Vocabulary.foldBare)
-    const filled = this.all.filter((column) => this.values(column).length > 0)
-    return [
-      names.flatMap((name) => filled.filter((column) => folded[column] === name)),
-      filled.filter((column) => part.test(folded[column] ?? ""))
-    ]
   }
 }
 

@@ -8,7 +8,7 @@ export interface Record {
   readonly cells: ReadonlyArray<string>
 }
 
-export interface Sample {
+interface Sample {
   readonly delimiter: string
   /** The first records that are not empty, trimmed. */
   readonly records: ReadonlyArray<Record>

@@ -1,7 +1,7 @@
 /** Reads a time from one cell, or from a date's cell and a clock's. */
 import { type Calendar, type Day, dayMs, fromSerial } from "./Dates.ts"
 
-export interface Time {
+interface Time {
   /** Since the start of `day` in UTC, or since 1970 if there is none. */
   readonly ms: number
   readonly day: Day | undefined
