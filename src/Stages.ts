@@ -8,9 +8,10 @@ import type { Breaker } from "../schema/Daemon.ts"
 import type * as Protocol from "../schema/Settings.ts"
 import * as Executor from "./actions/Executor.ts"
 import * as AirGap from "./airgap/AirGap.ts"
-import * as CloudLlm from "./backends/CloudLlm.ts"
-import * as LocalEvaluator from "./backends/LocalEvaluator.ts"
-import * as RuleBased from "./backends/RuleBased.ts"
+import { CloudLlm } from "./backends/CloudLlm.ts"
+import { LocalEvaluator } from "./backends/LocalEvaluator.ts"
+import { RuleBased } from "./backends/RuleBased.ts"
+import * as Standard from "./backends/Standard.ts"
 import * as Step from "./device/Step.ts"
 import * as Habits from "./habits/Habits.ts"
 import * as Ingress from "./ingress/Ingress.ts"
@@ -40,9 +41,9 @@ const deciding = Step.layer.pipe(
     stage(Executor.Executor, Executor.layerSimulated)
   ]),
   Layer.provide([
-    stage(CloudLlm.CloudLlm, CloudLlm.layerOff),
-    stage(LocalEvaluator.LocalEvaluator, LocalEvaluator.layer),
-    stage(RuleBased.RuleBased, RuleBased.layer)
+    stage(CloudLlm, Standard.cloudLlm),
+    stage(LocalEvaluator, Standard.localEvaluator),
+    stage(RuleBased, Standard.ruleBased)
   ]),
   Layer.provide(stage(Habits.Habits, Habits.layer)),
   Layer.fresh
