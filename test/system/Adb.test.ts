@@ -42,8 +42,7 @@ const setUp = () => {
   return { adb, decisions, eventsOf, recordsOf, start, switchesOf, taken, user }
 }
 
-// A machine that is too busy to fetch a text within its second rightly leaves it unread.
-it.each(versions)("follows Android %i, and keeps nothing personal", { retry: 2 }, async (version) => {
+it.each(versions)("follows Android %i, and keeps nothing personal", async (version) => {
   const { adb, recordsOf, start, taken, user } = setUp()
   const phone = adb.add("A", version)
   const daemon = await refollowed(phone, start)
