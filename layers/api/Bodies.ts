@@ -20,7 +20,7 @@ export const isJson = (contentType: string): boolean => /^application\/json\s*(?
 
 /** How many of the largest uploads may be in memory at once. An ordinary one is never refused for their sake. */
 const largeUploads = 4
-const ordinaryBytes = 256 * 1024
+export const ordinaryBytes = 256 * 1024
 
 const inTime = <A, E>(
   reading: Effect.Effect<A, E>,

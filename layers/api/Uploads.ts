@@ -9,6 +9,7 @@ import * as HttpTraceContext from "effect/http/HttpTraceContext"
 import * as Iterable from "effect/Iterable"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
+import * as Semaphore from "effect/Semaphore"
 import { createHash } from "node:crypto"
 import {
   BadRequest,
@@ -82,6 +83,8 @@ export const make: Effect.Effect<
   const inlet = daemon.inletOf(Sources.http)
   const rates = new Rates()
   const receive = Bodies.receiver()
+  // One at a time, since its rows stay in memory until the last is taken.
+  const largeJson = yield* Semaphore.make(1)
 
   /** An upload that was let in is taken whole, however far over the rate it goes. The device's next one waits for that. */
   const charge = Effect.fnUntraced(function* (batch: Intake.Batch, isFirst: boolean) {
@@ -106,6 +109,8 @@ export const make: Effect.Effect<
     const isJson =
       Bodies.isJson(request.headers["content-type"] ?? "") ||
       phoneBody.test(new TextDecoder().decode(chunks[0]?.subarray(0, 64)))
+    if (isJson && chunks.reduce((size, { length }) => size + length, 0) > Bodies.ordinaryBytes)
+      yield* largeJson.takeScoped(1)
     const rows = isJson ? yield* rowsOfJson(Buffer.concat(chunks)) : linesOf(chunks)
     const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()

@@ -5,8 +5,8 @@ import type { DeviceId } from "../../schema/Primitives.ts"
 import * as Keeper from "../Keeper.ts"
 import { append, type Round } from "./Round.ts"
 
-/** With this many events and records unkept, no more are taken. It is weeks of one person's use. */
-const maxUnkept = 100_000
+/** With this many events and records unkept, no more are taken. It is two weeks of one person's use, and fits a heap of 256 MB. */
+const maxUnkept = 30_000
 
 /** Each try costs as much as the backlog is long, so a long one is tried less often. A clock that is set either way ends the wait. */
 const waitMs = (unkept: number): number => Math.floor(unkept / 1000) * 100
