@@ -1,11 +1,12 @@
 /** Reads the bodies of requests within limits of size and time, and puts the fault of a malformed request into words. */
+import { toIncomingMessage } from "@effect/platform-node/NodeHttpServerRequest"
 import * as ByteSize from "effect/ByteSize"
 import * as Effect from "effect/Effect"
 import { HttpApiSchemaError } from "effect/http-api/HttpApiError"
 import { HttpServerRequest, MaxBodySize } from "effect/http/HttpServerRequest"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import * as Stream from "effect/Stream"
+import type { Readable } from "node:stream"
 import { BadRequest, TooLarge, TooMany, TooSlow, Wellformed } from "../../schema/Api.ts"
 import type { Config } from "../../schema/Config.ts"
 import { Daemon } from "../daemon/Daemon.ts"
@@ -40,7 +41,8 @@ type Receive = (
 /** Makes the reader of all uploads. A body counts toward their memory until the scope closes. */
 export const receiver = (): Receive => {
   let buffered = 0
-  return Effect.fnUntraced(function* ({ headers, stream }, limits) {
+  return Effect.fnUntraced(function* (request, limits) {
+    const { headers } = request
     const maxBytes = limits.max_upload_mb * 2 ** 20
     const tooLarge = (): TooLarge =>
       new TooLarge({
@@ -52,17 +54,24 @@ export const receiver = (): Receive => {
     const chunks: Array<Uint8Array> = []
     let size = 0
     yield* Effect.addFinalizer(() => Effect.sync(() => (buffered -= size)))
-    const reading = Stream.runForEach(
-      Stream.mapError(stream, () => new BadRequest({ message: "The body was cut short." })),
-      (chunk): Effect.Effect<void, TooLarge | TooMany> => {
+    // A `Stream` of the body would cost more than taking a row does.
+    const reading = Effect.callback<void, BadRequest | TooLarge | TooMany>((resume) => {
+      const body: Readable = toIncomingMessage(request)
+      const stop = (): void => void body.off("data", take).pause()
+      const refuse = (error: BadRequest | TooLarge | TooMany): void => (stop(), resume(Effect.fail(error)))
+      const take = (chunk: Uint8Array): void => {
         chunks.push(chunk)
         size += chunk.length
         buffered += chunk.length
-        if (size > maxBytes) return Effect.fail(tooLarge())
-        if (size <= ordinaryBytes || buffered <= largeUploads * maxBytes) return Effect.void
-        return Effect.fail(new TooMany({ message: "Too many large uploads at once.", retry_after_secs: 2 }))
+        if (size > maxBytes) refuse(tooLarge())
+        else if (size > ordinaryBytes && buffered > largeUploads * maxBytes)
+          refuse(new TooMany({ message: "Too many large uploads at once.", retry_after_secs: 2 }))
       }
-    )
+      body.on("data", take)
+      body.on("end", () => resume(Effect.void))
+      body.on("error", () => refuse(new BadRequest({ message: "The body was cut short." })))
+      return Effect.sync(stop)
+    })
     return yield* Effect.as(inTime(reading, limits), chunks)
   })
 }

@@ -40,6 +40,10 @@ type Refusal = BadRequest | Forbidden | NothingTaken | TooLarge | TooMany | TooS
 /** Known whatever its content type, which curl sets to that of a form. */
 const phoneBody = /^\s*\{\s*"(?:schema|events)"\s*:/
 
+const utf8 = new TextDecoder()
+
+const nothing = sumOf([])
+
 const unstored = unavailable("Not all rows could be stored, so send the same bytes again")
 
 /** The phone app's body holds its rows in `events`. A list of rows, or one row, is as clear. */
@@ -47,7 +51,7 @@ const rowsOfJson = (body: Uint8Array): Effect.Effect<Array<unknown>, BadRequest 
   body.length > Bodies.maxJsonBytes
     ? Effect.fail(Bodies.tooMuchJson())
     : Effect.try({
-        try: (): unknown => JSON.parse(new TextDecoder().decode(body)),
+        try: (): unknown => JSON.parse(utf8.decode(body)),
         catch: () =>
           new BadRequest({
             message: "The body is not JSON. For one row a line, send Content-Type: application/x-ndjson."
@@ -107,14 +111,13 @@ export const make: Effect.Effect<
       .digest()
       .readUIntBE(0, 6)
     const isJson =
-      Bodies.isJson(request.headers["content-type"] ?? "") ||
-      phoneBody.test(new TextDecoder().decode(chunks[0]?.subarray(0, 64)))
+      Bodies.isJson(request.headers["content-type"] ?? "") || phoneBody.test(utf8.decode(chunks[0]?.subarray(0, 64)))
     if (isJson && chunks.reduce((size, { length }) => size + length, 0) > Bodies.ordinaryBytes)
       yield* largeJson.takeScoped(1)
     const rows = isJson ? yield* rowsOfJson(Buffer.concat(chunks)) : linesOf(chunks)
     const link = Option.getOrUndefined(HttpTraceContext.w3c(request.headers))
     const read = yield* inlet.reader()
-    let receipt = sumOf([])
+    let receipt = nothing
     let index = 0
     // A commit holds all that earlier ones failed to keep, so the last part speaks for the whole.
     let kept: Effect.Effect<void, KeeperError> = Effect.void
@@ -123,7 +126,7 @@ export const make: Effect.Effect<
       for (const id of new Set(Intake.devicesOf(batch))) yield* deviceFor(id)
       yield* charge(batch, index === 0)
       const done = yield* unstored(inlet.offer(batch, { part: { upload, index: index++ }, link }))
-      receipt = sumOf([receipt, done.result])
+      receipt = index === 1 ? done.result : sumOf([receipt, done.result])
       kept = done.kept
     }
     return yield* Effect.andThen(unstored(kept), unlessAllRejected(receipt))

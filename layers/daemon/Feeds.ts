@@ -7,9 +7,9 @@ import * as Exit from "effect/Exit"
 import * as Struct from "effect/Struct"
 import type * as Types from "effect/Types"
 import { Counts, type SourceStatus } from "../../schema/Daemon.ts"
-import type { AirGap } from "../../src/airgap/AirGap.ts"
+import { AirGap } from "../../src/airgap/AirGap.ts"
 import * as Forgetting from "../../src/Forgetting.ts"
-import type { Ingress } from "../../src/ingress/Ingress.ts"
+import { Ingress } from "../../src/ingress/Ingress.ts"
 import * as Intake from "../../src/ingress/Intake.ts"
 import type { Live } from "../../src/live/Live.ts"
 import { Desktop } from "../host/Desktop.ts"
@@ -51,7 +51,7 @@ const supervise = Effect.fnUntraced(function* (
 })
 
 export const make = Effect.fnUntraced(function* (offer: Live["offer"], sources: ReadonlyArray<Source>) {
-  const stages = yield* Effect.context<Ingress | AirGap>()
+  const stages = Context.pick(Ingress, AirGap)(yield* Effect.context<Ingress | AirGap>())
   const desktop = yield* Desktop
   const turns = yield* Turns.make
 

@@ -1,8 +1,6 @@
 /** Shares the pipeline's time among devices, so that one that floods delays only itself. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as RcMap from "effect/RcMap"
-import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import type { Done } from "../../src/live/Loop.ts"
@@ -25,14 +23,24 @@ export interface Turns {
  * connections a device opens, it has one batch in line. While others are active, a flooding one
  * waits until that is kept, and then as long again.
  */
-export const make: Effect.Effect<Turns, never, Scope.Scope> = Effect.gen(function* () {
-  const lines = yield* RcMap.make({ lookup: (_device: DeviceId) => Semaphore.make(1) })
+export const make: Effect.Effect<Turns> = Effect.gen(function* () {
+  const lines = new Map<DeviceId, { readonly turn: Semaphore.Semaphore; length: number }>()
   const clock = yield* Clock.Clock
   const nowMs = (): number => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
   const rates = new Rates()
   let ordinary = { device: "", atMs: -Infinity }
-
   let contestedMs = -Infinity
+
+  const inLine = <A, E>(device: DeviceId, work: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+    Effect.acquireUseRelease(
+      Effect.sync(() => {
+        const line = lines.get(device) ?? { turn: Semaphore.makeUnsafe(1), length: 0 }
+        if (line.length++ === 0) lines.set(device, line)
+        return line
+      }),
+      ({ turn }) => turn.withPermit(work),
+      (line) => Effect.sync(() => --line.length === 0 && lines.delete(device))
+    )
 
   const take: Turns["take"] = (devices, offer) => {
     const [device] = devices
@@ -48,7 +56,7 @@ export const make: Effect.Effect<Turns, never, Scope.Scope> = Effect.gen(functio
         Effect.flatMap(Effect.exit(kept), () => Effect.sleep(Math.min(nowMs() - startMs, 50)))
       )
     })
-    return Effect.scoped(Effect.flatMap(RcMap.get(lines, device), (line) => line.withPermit(turn)))
+    return inLine(device, turn)
   }
 
   return { take, isContested: () => nowMs() - contestedMs < courtesyMs }

@@ -5,7 +5,7 @@
 import * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
-import { hash, randomBytes } from "node:crypto"
+import { hash, randomUUID } from "node:crypto"
 import type { DeviceId } from "../../schema/Primitives.ts"
 import { inChunks } from "./Chunks.ts"
 
@@ -28,7 +28,7 @@ export interface Head {
 
 export const keyOf = (id: DeviceId): string => hash("sha256", id, "base64url").slice(0, 22)
 
-export const newStamp = (): string => randomBytes(9).toString("base64url")
+export const newStamp = (): string => randomUUID()
 
 export const claim = (id: DeviceId, version: number = 0, stamp: string = ""): Claim => ({
   key: keyOf(id),
