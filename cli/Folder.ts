@@ -10,7 +10,6 @@ import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
 import { storedStatus } from "../layers/daemon/Standing.ts"
 import type { Space } from "../layers/store/Space.ts"
-import * as Tokens from "../layers/store/Tokens.ts"
 import type { Config } from "../schema/Config.ts"
 import type { Status } from "../schema/Daemon.ts"
 import { CommandError } from "./Failure.ts"
@@ -49,7 +48,7 @@ export const operate: <A>(
   if (client) return yield* Client.inWords(work(client))
   if (options?.withoutDaemon) return yield* new CommandError({ message: options.withoutDaemon })
   if (!options?.mayCreate) yield* folder.mustExist
-  const own = Layer.provide(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore)
+  const own = Layer.provide(Daemon.layer(config, []), folder.ownStore)
   return yield* Effect.provide(
     Effect.tap(Effect.flatMap(Operations.make, work), () => Daemon.Daemon.use(({ finish }) => finish)),
     own

@@ -14,7 +14,6 @@ import type { Join } from "../layers/daemon/Reach.ts"
 import * as Executors from "../layers/executors/Executors.ts"
 import type { Source } from "../layers/sources/Source.ts"
 import * as Sources from "../layers/sources/Sources.ts"
-import * as Tokens from "../layers/store/Tokens.ts"
 import * as Telemetry from "../layers/telemetry/Telemetry.ts"
 import type { Config } from "../schema/Config.ts"
 import * as Failure from "./Failure.ts"
@@ -72,9 +71,7 @@ export const run: (
     const sources = yield* Sources.parse(config.sources)
     const folder = new DataFolder(config)
     const join = config.cluster ? yield* fleetFor(config) : undefined
-    const services = yield* Layer.build(
-      Layer.provideMerge(Layer.merge(Daemon.layer(config, sources, join), Tokens.layer), folder.daemonStore)
-    )
+    const services = yield* Layer.build(Layer.provideMerge(Daemon.layer(config, sources, join), folder.daemonStore))
 
     yield* Effect.gen(function* () {
       const daemon = yield* Daemon.Daemon

@@ -14,7 +14,6 @@ import { newSecret } from "../layers/Secrets.ts"
 import * as Records from "../layers/store/Records.ts"
 import * as Scores from "../layers/store/Scores.ts"
 import { from } from "../layers/store/StoreError.ts"
-import * as Tokens from "../layers/store/Tokens.ts"
 import { Config } from "../schema/Config.ts"
 import type { DeviceId } from "../schema/Primitives.ts"
 import type { TraceRecord } from "../schema/Trace.ts"
@@ -29,7 +28,7 @@ export const prepare = Effect.fnUntraced(function* (name: string, settings: Conf
   const folder = new DataFolder({ data_dir })
   const config = Schema.decodeSync(Config)({ data_dir, dry_run: true, private_apps: settings.private_apps })
   const inServices = Effect.provideContext(
-    yield* Layer.build(Layer.provideMerge(Layer.merge(Daemon.layer(config, []), Tokens.layer), folder.ownStore))
+    yield* Layer.build(Layer.provideMerge(Daemon.layer(config, []), folder.ownStore))
   )
   const sql = yield* inServices(SqlClient)
   const observe = Score.observer(settings)

@@ -37,6 +37,10 @@ export const covers = (stone: Tombstone, device: DeviceId, event: SanitizedEvent
 export const isForgotten = (stones: ReadonlyArray<Tombstone>, { device_id, event }: Arrival): boolean =>
   stones.some((stone) => covers(stone, device_id, event))
 
+/** Of one window's decisions. */
+export const eventsIn = (firings: ReadonlyArray<Decision>): ReadonlyArray<SanitizedEvent> =>
+  firings.find((each) => each.firing === "final")?.events ?? []
+
 export const withoutMentions = (decision: Decision, isGone: (app: string) => boolean): Decision => {
   const intents = decision.intents.filter(({ app }) => app === null || !isGone(app))
   const actions = decision.actions
@@ -113,10 +117,6 @@ export const carryOver = (old: DeviceState, device: DeviceState, isGone: (app: s
   if (device.conditions.foreground !== old.conditions.foreground) device.conditions.foreground = null
   Object.assign(device, { recent_rows: old.recent_rows, recent_uploads: old.recent_uploads })
   device.windows.opened = old.windows.opened
-  device.policy.started = old.policy.started.map(shifted)
-  for (const [aim, ms] of old.policy.allowed) {
-    const app = aim.split(" pkg:")[1]
-    if (app === undefined || !isGone(app)) device.policy.allowed.set(aim, shifted(ms))
-  }
+  PolicyMemory.carryOver(old.policy, device.policy, shifted, isGone)
   for (const [app, ms] of old.high_risk) if (!isGone(app)) device.high_risk.set(app, shifted(ms))
 }

@@ -3,6 +3,7 @@
  * source drops out, the file rotates and the clock jumps; then every source must be heard and every device acted for.
  */
 import { spawnSync } from "node:child_process"
+import { once } from "node:events"
 import { statSync } from "node:fs"
 import { join } from "node:path"
 import { setInterval, setTimeout } from "node:timers/promises"
@@ -39,6 +40,12 @@ const gauges: Record<string, readonly [unit: string, read: (daemon: DaemonProces
     ({ folder }) =>
       names(folder).reduce((sum, name) => sum + (attempt(() => statSync(join(folder, name)).size) ?? 0), 0) / 2 ** 20
   ]
+}
+
+/** Resident memory also holds garbage and compiled code, which would hide a slow leak. */
+const liveHeapMb = async ({ child }: DaemonProcess): Promise<number> => {
+  child.kill("SIGURG")
+  return Number(await once(child.stdout, "data")) / 2 ** 20
 }
 
 /** The gauges' peaks in each third of the run tell whether any grows. Progress, misses and the daemon's log go to stderr. */
@@ -102,6 +109,8 @@ export async function* measure(): AsyncGenerator<Figure> {
         "devices not acted for after a jump",
         devices.filter((device) => !actedFor.has(device))
       )
+      const what = `live heap after minute ${minute + 1}`
+      if ((minute + 1) % Math.ceil(minutes / 3) === 0) peaks.set(what, [what, await liveHeapMb(daemon), "MB"])
       console.error(
         `minute ${minute}:`,
         ...Object.entries(gauges).map(([name, [, read]]) => `${name} ${Math.round(read(daemon))};`)

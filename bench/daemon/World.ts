@@ -97,7 +97,7 @@ export const start = async (settings: NodeJS.ProcessEnv): Promise<World> => {
     .flatMap((source) => ["--source", source])
   const daemon: DaemonProcess = await desktop.daemon(sources, {
     ADB: adb.adb,
-    NODE_OPTIONS: `--require ${desktop.write("clock.cjs", readFileSync(new URL("../programs/clock.cjs", import.meta.url)))}`,
+    NODE_OPTIONS: `--require ${desktop.write("soaked.cjs", readFileSync(new URL("../programs/soaked.cjs", import.meta.url)))}`,
     DIPECS_CLOUD_LLM_ENDPOINT: `http://127.0.0.1:${cloudPort}/v1`,
     DIPECS_CLOUD_LLM_MODEL: "tiny",
     OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collectorPort}`,

@@ -46,8 +46,8 @@ export const render = ({
   store,
   store_name,
   url
-}: Status & { store_name: string; url: string | null }): string => {
-  return labelled([
+}: Status & { store_name: string; url: string | null }): string =>
+  labelled([
     ...(daemon
       ? ofDaemon(daemon, url)
       : under("Daemon", [store.bytes > 0 ? "not running" : "not running; dipecs run starts it"])),
@@ -68,4 +68,3 @@ export const render = ({
         : [])
     ])
   ])
-}

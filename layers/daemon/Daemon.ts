@@ -30,13 +30,13 @@ import * as Executors from "../executors/Executors.ts"
 import * as Desktop from "../host/Desktop.ts"
 import type { Inlet, Source } from "../sources/Source.ts"
 import * as Ageing from "../store/Ageing.ts"
-import * as Forget from "../store/Forget.ts"
-import * as PrivateApps from "../store/PrivateApps.ts"
+import * as Choices from "../store/Choices.ts"
 import type { Space } from "../store/Space.ts"
 import * as Spendings from "../store/Spendings.ts"
 import * as States from "../store/States.ts"
 import { StoreError } from "../store/StoreError.ts"
-import * as Switches from "../store/Switches.ts"
+import * as Tokens from "../store/Tokens.ts"
+import * as Tombstones from "../store/Tombstones.ts"
 import { Broadcast } from "./Broadcast.ts"
 import * as Complaints from "./Complaints.ts"
 import * as Feeds from "./Feeds.ts"
@@ -71,18 +71,22 @@ export class Daemon extends Context.Service<
   }
 >()("dipecs/Daemon") {}
 
+const withPrivate = (config: Config, marked: ReadonlyArray<AppId>): Config => ({
+  ...config,
+  private_apps: [...new Set([...config.private_apps, ...marked])]
+})
+
 const make: (
   config: Config,
   sources: ReadonlyArray<Source>,
   join: Join
 ) => Effect.Effect<Daemon["Service"], StoreError, SqlClient | Space | Scope.Scope> = Effect.fnUntraced(
   function* (given, sources, join) {
-    let marked = yield* PrivateApps.marked
-    let config = PrivateApps.join(given, marked)
+    let { isPaused, marked } = yield* Choices.all
+    let config = withPrivate(given, marked)
     const started_ms = yield* Clock.currentTimeMillis
-    let isPaused = yield* Switches.isOn("paused")
     const pause = { isPaused: (): boolean => isPaused }
-    let tombstones = yield* Forget.tombstones
+    let tombstones = yield* Tombstones.all
     const cloud = yield* OpenAiCompatible.make(() => config).pipe(
       Effect.provideService(Pause, pause),
       Effect.provideContext(yield* Layer.build(NodeHttpClient.layerNodeHttp)),
@@ -122,10 +126,17 @@ const make: (
     ).pipe(Effect.forkScoped)
 
     const configure = (next: Config): Effect.Effect<void> =>
-      controls.configure((config = PrivateApps.join((given = next), marked)))
+      controls.configure((config = withPrivate((given = next), marked)))
 
-    const mark = (apps: typeof marked): Effect.Effect<void> =>
-      String(apps) === String(marked) ? Effect.void : ((marked = apps), configure(given))
+    const reload = Effect.gen(function* () {
+      tombstones = yield* Tombstones.all
+      const choices = yield* Choices.all
+      // A lone daemon's pause holds even if it could not be stored.
+      if (join.isShared) isPaused = choices.isPaused
+      if (String(choices.marked) === String(marked)) return
+      marked = choices.marked
+      yield* configure(given)
+    }).pipe(inContext)
 
     const reach = yield* inContext(
       join.reach({
@@ -135,13 +146,7 @@ const make: (
         desk,
         decisions: broadcast.listen,
         inContext,
-        reload: inContext(
-          Effect.gen(function* () {
-            tombstones = yield* Forget.tombstones
-            if (join.isShared) isPaused = yield* Switches.isOn("paused")
-            yield* mark(yield* PrivateApps.marked)
-          })
-        ),
+        reload,
         aside: (work) => live.aside(executors.aside(work)),
         // A store that cannot delete cannot write either, and that is logged.
         retain: Effect.ignore(inContext(Effect.suspend(() => Ageing.records(config.store)))),
@@ -196,10 +201,9 @@ const make: (
         const message = `The last ${queues.Recording} events and records were not stored: ${failure?.message}. Files will be read again from there.`
         return failure ? Effect.fail(new StoreError({ message })) : Effect.void
       }),
-      // A pause holds even if it cannot be stored.
-      setPaused: (paused) => Effect.suspend(() => inContext(Switches.set("paused", (isPaused = paused)))),
+      setPaused: (paused) => Effect.suspend(() => inContext(Choices.set("paused", (isPaused = paused)))),
       setPrivate: (app, isPrivate) =>
-        inContext(PrivateApps.mark(app, isPrivate)).pipe(Effect.flatMap(mark), Effect.uninterruptible),
+        inContext(Choices.set(`private ${app}`, isPrivate)).pipe(Effect.andThen(reload), Effect.uninterruptible),
       // It goes on if whoever asked for it goes away.
       forget: (selection) => Effect.flatMap(inContext(Effect.forkScoped(reach.forget(selection))), Fiber.join),
       learn: (items) =>
@@ -217,4 +221,5 @@ export const layer = (
   config: Config,
   sources: ReadonlyArray<Source>,
   join: Join = alone
-): Layer.Layer<Daemon, StoreError, SqlClient | Space> => Layer.effect(Daemon, make(config, sources, join))
+): Layer.Layer<Daemon | Tokens.Tokens, StoreError, SqlClient | Space> =>
+  Layer.merge(Layer.effect(Daemon, make(config, sources, join)), Tokens.layer)

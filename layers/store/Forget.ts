@@ -1,6 +1,5 @@
 /** Removes a selection from the store, device by device. One that is cut off is finished at the next start. */
 import * as Arr from "effect/Array"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { SqlClient } from "effect/sql/SqlClient"
@@ -8,7 +7,7 @@ import type { Fragment } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import type { Forgotten, Selection } from "../../schema/Daemon.ts"
 import { callerOf, type DeviceId } from "../../schema/Primitives.ts"
-import { appOf, type SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import { appOf } from "../../schema/SanitizedEvent.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as DeviceState from "../../src/device/DeviceState.ts"
 import { Step } from "../../src/device/Step.ts"
@@ -17,26 +16,21 @@ import type { Keeper } from "../../src/Keeper.ts"
 import * as Recovery from "../../src/live/Recovery.ts"
 import * as Dialect from "./Dialect.ts"
 import * as Heads from "./Heads.ts"
-import * as Records from "./Records.ts"
+import * as Columns from "./Columns.ts"
 import { dayMs } from "./Scores.ts"
 import { Space } from "./Space.ts"
 import * as States from "./States.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
+import * as Tombstones from "./Tombstones.ts"
 import * as Warmings from "./Warmings.ts"
 
 /** Few enough that full windows fit in memory, and that a commit fits in the reserve of a full disk. */
 const windowsPerPage = 64
 const recordsPerErasure = 1000
 
-/** A device's clock may run this far ahead. Events that claim to be later do not stretch a tombstone. */
-const maxAheadMs = 86_400_000
-
-export const tombstones: Effect.Effect<ReadonlyArray<Forgetting.Tombstone>, StoreError, SqlClient> = plainly(
-  SqlClient.use((sql) => sql<Forgetting.Tombstone>`SELECT * FROM tombstones`)
-)
-
 interface Stored {
   readonly seq: number
+  readonly stored_ms: number
   readonly window_no: number
   readonly body: string
 }
@@ -45,7 +39,7 @@ interface Stored {
 const windowsOf = (sql: SqlClient, id: DeviceId): Stream.Stream<ReadonlyArray<Stored>, StoreError> =>
   Stream.paginate(0, (from) =>
     sql<Stored>`
-      SELECT seq, window_no, body FROM records WHERE device_id = ${id} AND window_no >= ${from} AND window_no <
+      SELECT seq, stored_ms, window_no, body FROM records WHERE device_id = ${id} AND window_no >= ${from} AND window_no <
         ${windowsPerPage} + (SELECT min(window_no) FROM records WHERE device_id = ${id} AND window_no >= ${from})
       ORDER BY window_no, position`.pipe(
       Effect.map(
@@ -60,9 +54,6 @@ const windowsOf = (sql: SqlClient, id: DeviceId): Stream.Stream<ReadonlyArray<St
   )
 
 const decisionsIn = (window: ReadonlyArray<Stored>): Array<Decision> => window.map(({ body }) => JSON.parse(body))
-
-const eventsIn = (firings: ReadonlyArray<Decision>): ReadonlyArray<SanitizedEvent> =>
-  firings.find((each) => each.firing === "final")?.events ?? []
 
 /** Habits cannot be unlearned for a span of time, so they are learned again from the events that stay. Returns those events' apps. */
 const relearn = Effect.fnUntraced(function* (device: DeviceState.DeviceState, stone: Forgetting.Tombstone) {
@@ -99,10 +90,10 @@ const scrubRecords = (
     const statements = windows.flatMap((window) => {
       const before = decisionsIn(window)
       const after = Forgetting.scrubWindow(before, stone, isGone)
-      events += eventsIn(before).length - eventsIn(after).length
-      return window.flatMap(({ body, seq }, index) => {
+      events += Forgetting.eventsIn(before).length - Forgetting.eventsIn(after).length
+      return window.flatMap(({ body, seq, stored_ms }, index) => {
         const kept = after.find(({ position }) => position === before[index]?.position)
-        const columns = kept && Records.columnsOf(kept)
+        const columns = kept && Columns.of(kept, stored_ms)
         if (columns === undefined) return [sql`DELETE FROM records WHERE seq = ${seq}`]
         return columns.body === body ? [] : [sql`UPDATE records SET ${sql.update(columns)} WHERE seq = ${seq}`]
       })
@@ -119,7 +110,7 @@ const isTouched = Effect.fnUntraced(function* (
   let [isCovered, oldestMs] = [false, Infinity]
   yield* Stream.runForEachWhile(windowsOf(yield* SqlClient, device_id), (window) =>
     Effect.sync(() => {
-      for (const event of eventsIn(decisionsIn(window.slice(-1)))) {
+      for (const event of Forgetting.eventsIn(decisionsIn(window.slice(-1)))) {
         isCovered ||= Forgetting.covers(stone, device_id, event)
         oldestMs = Math.min(oldestMs, event.timestamp_ms)
       }
@@ -175,23 +166,6 @@ export const onDevice: OnDevice = Effect.fnUntraced(function* (id, selection) {
   return yield* scrubRecords(sql, id, stone, (named) => !staying.has(named))
 }, plainly)
 
-/** A tombstone ends now, and for a device whose clock is ahead, after its newest event. */
-const bury = Effect.fnUntraced(function* (selection: Selection, ofDevice: Fragment) {
-  const sql = yield* SqlClient
-  const nowMs = yield* Clock.currentTimeMillis
-  const ends = new Map<DeviceId | undefined, number>([[selection.device, nowMs]])
-  const ahead = yield* sql<{ device_id: DeviceId; body: string }>`
-    SELECT device_id, body FROM records WHERE at_ms > ${nowMs} AND at_ms < ${nowMs + maxAheadMs} AND window_no IS NOT NULL AND ${ofDevice}`
-  for (const { body, device_id } of ahead) {
-    for (const { timestamp_ms } of eventsIn([JSON.parse(body)]))
-      if (timestamp_ms > (ends.get(device_id) ?? nowMs)) ends.set(device_id, timestamp_ms)
-  }
-  return [...ends].map(([device, lastMs]) => {
-    const until_ms = Math.min(selection.until_ms ?? Infinity, lastMs + 1)
-    return sql`INSERT INTO tombstones ${sql.insert({ ...Forgetting.tombstone({ ...selection, device, until_ms }) })}`
-  })
-})
-
 const deviceOf = (sql: SqlClient, { device }: Selection): Fragment =>
   device === undefined ? sql`1 = 1` : sql`device_id = ${device}`
 
@@ -242,7 +216,7 @@ export const begin: (selection: Selection) => Effect.Effect<void, StoreError, Sq
 ) {
   const sql = yield* SqlClient
   yield* sql.batch([
-    ...(yield* bury(selection, deviceOf(sql, selection))),
+    ...(yield* Tombstones.bury(selection, deviceOf(sql, selection))),
     sql`INSERT INTO forgettings VALUES (${JSON.stringify(selection)})`
   ])
 }, plainly)

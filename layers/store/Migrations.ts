@@ -44,7 +44,6 @@ const migrations = {
     "CREATE INDEX warmings_by_time ON warmings (at_ms)",
     // Of a call that awaits approval, and no longer.
     "CREATE TABLE arguments (action_id TEXT PRIMARY KEY, until_ms BIGINT NOT NULL, body TEXT NOT NULL)",
-    "CREATE TABLE private_apps (app TEXT PRIMARY KEY)",
     "CREATE TABLE leases (app TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE positions (source TEXT PRIMARY KEY, cursor TEXT NOT NULL)",
     "CREATE TABLE tombstones (device BIGINT, app BIGINT, since_ms BIGINT NOT NULL, until_ms BIGINT NOT NULL)",
@@ -52,11 +51,11 @@ const migrations = {
     "CREATE TABLE tokens (name TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, scopes TEXT NOT NULL, device TEXT, issued_ms BIGINT NOT NULL)",
     "CREATE TABLE nodes (address TEXT PRIMARY KEY, seen_ms BIGINT NOT NULL, devices BIGINT NOT NULL, memory_bytes BIGINT NOT NULL)",
     "CREATE TABLE shared_keys (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE switches (name TEXT PRIMARY KEY)"
+    "CREATE TABLE choices (name TEXT PRIMARY KEY)"
   )
 }
 
-export const version = Object.keys(migrations).length
+const version = Object.keys(migrations).length
 
 /** Brings the store to this version. One that is there already is not written to, and a newer one is refused. */
 export const migrate: Effect.Effect<void, StoreError, SqlClient> = Effect.gen(function* () {

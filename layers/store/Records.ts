@@ -5,61 +5,12 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment, Statement } from "effect/sql/Statement"
 import * as Stream from "effect/Stream"
 import { maxPage, type Status, type TraceFilter } from "../../schema/Daemon.ts"
-import { type CallRecord, type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
+import { type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 import { inChunks } from "./Chunks.ts"
 import * as Dialect from "./Dialect.ts"
-import * as Facets from "./Facets.ts"
+import * as Columns from "./Columns.ts"
 import { Space } from "./Space.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
-
-/** The columns that follow from a decision's body. */
-export const columnsOf = (
-  decision: Decision | CallRecord
-): Facets.Facets & { outcome: string; dead_letters: number; body: string } => ({
-  outcome: decision.outcome,
-  dead_letters: decision.actions.filter(({ dead_letter }) => dead_letter).length,
-  body: JSON.stringify(decision),
-  ...Facets.of(decision)
-})
-
-const rowOf = (record: TraceRecord, stored_ms: number): Record<string, unknown> => {
-  if (record.type === "error") {
-    const [at_ms, device_id, body] = [
-      record.timestamp_ms ?? stored_ms,
-      record.device_id ?? null,
-      JSON.stringify(record)
-    ]
-    return {
-      stored_ms,
-      at_ms,
-      device_id,
-      window_no: null,
-      position: null,
-      route: null,
-      outcome: null,
-      dead_letters: 0,
-      body,
-      ...Facets.of(record)
-    }
-  }
-  const { decided_at_ms: at_ms, device_id } = record
-  const { position, route } = record.type === "call" ? { position: 0, route: null } : record
-  const { app, body, cloud, dead_letters, outcome, subject } = columnsOf(record)
-  return {
-    stored_ms,
-    at_ms,
-    device_id,
-    window_no: windowNumber(idOf(record)),
-    position,
-    route,
-    outcome,
-    dead_letters,
-    body,
-    app,
-    subject,
-    cloud
-  }
-}
 
 /** One statement cannot write a row twice. */
 const latest = (records: ReadonlyArray<TraceRecord>): ReadonlyArray<TraceRecord> => {
@@ -79,7 +30,7 @@ const latest = (records: ReadonlyArray<TraceRecord>): ReadonlyArray<TraceRecord>
 
 /** A firing that is recorded again replaces itself, and moves to the end, where a follower sees it. */
 export const insert = (sql: SqlClient, records: ReadonlyArray<TraceRecord>, nowMs: number): Array<Statement<unknown>> =>
-  inChunks(latest(records).map((record) => rowOf(record, nowMs))).map(
+  inChunks(latest(records).map((record) => Columns.of(record, nowMs))).map(
     (chunk) => sql`
       INSERT INTO records ${sql.insert(chunk)}
       ON CONFLICT (device_id, window_no, position) DO UPDATE SET seq = excluded.seq, stored_ms = excluded.stored_ms,

@@ -56,7 +56,7 @@ export const denials: Readonly<Record<DenialReason, string>> = {
   policy_error: "the policy failed"
 }
 
-export const rejections: Readonly<Record<RejectionKind, string>> = {
+const rejections: Readonly<Record<RejectionKind, string>> = {
   line_too_long: "longer than 1 MiB",
   invalid_json: "not JSON",
   not_a_row: "JSON, but no object with rawEvent or schema_version",
@@ -84,7 +84,7 @@ export const whereAndWhat = (error: ErrorRecord): string => {
   return [where.join(" "), what(error)].filter(Boolean).join(": ")
 }
 
-export const forecastReasons: Readonly<Record<Reason, string>> = {
+const forecastReasons: Readonly<Record<Reason, string>> = {
   often_used: "you use it often",
   much_used_lately: "you have used it much lately",
   follows_this_app: "it tends to follow this app",

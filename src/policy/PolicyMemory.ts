@@ -49,6 +49,20 @@ export const forget = ({ allowed, shown, unsupported }: State, app: AppId): void
     for (const key of aims.keys()) if (key.endsWith(` pkg:${app}`)) aims.delete(key)
 }
 
+/** Keeps the rate and the cooldowns of a device that was learned again. `shifted` gives a time on its new clock. */
+export const carryOver = (
+  old: State,
+  memory: State,
+  shifted: (ms: number) => number,
+  isGone: (app: string) => boolean
+): void => {
+  memory.started = old.started.map(shifted)
+  for (const [key, ms] of old.allowed) {
+    const app = key.split(" pkg:")[1]
+    if (app === undefined || !isGone(app)) memory.allowed.set(key, shifted(ms))
+  }
+}
+
 export const isCooling = (memory: Readonly<State>, action: Aim, now: number, settings: Settings): boolean =>
   now - (memory.allowed.get(keyOf(action)) ?? -Infinity) < settings.policy.cooldown_mins * minuteMs
 

@@ -14,7 +14,7 @@ import { secrets } from "../../../src/router/Router.ts"
 import * as Records from "../../store/Records.ts"
 import * as Scores from "../../store/Scores.ts"
 import type { StoreError } from "../../store/StoreError.ts"
-import * as Switches from "../../store/Switches.ts"
+import * as Choices from "../../store/Choices.ts"
 import * as Warmings from "../../store/Warmings.ts"
 import * as Capability from "../provider/Capability.ts"
 import * as Registry from "../provider/Registry.ts"
@@ -81,7 +81,11 @@ export const make: (config: () => Config) => Effect.Effect<Registry.Registry, ne
       },
       () =>
         inStore(
-          Effect.all({ paused: Switches.isOn("paused"), accuracy: Scores.lastWeek, prewarming: Warmings.lastWeek })
+          Effect.all({
+            paused: Effect.map(Choices.all, ({ isPaused }) => isPaused),
+            accuracy: Scores.lastWeek,
+            prewarming: Warmings.lastWeek
+          })
         )
     )
 

@@ -2,7 +2,7 @@
 import Database from "libsql"
 import { closeSync, existsSync, openSync } from "node:fs"
 
-export type Query = readonly [sql: string, params: ReadonlyArray<unknown>]
+type Query = readonly [sql: string, params: ReadonlyArray<unknown>]
 
 /** One statement, several as one transaction, or null to close. */
 export type Request = { readonly one: Query } | { readonly all: ReadonlyArray<Query> } | null
