@@ -32,7 +32,14 @@ export const client = (url: string, maxConnections: number): Layer.Layer<SqlClie
     acquireTimeout: 10_000,
     keepAlive: 10_000,
     types,
-    startupParameters: { idle_in_transaction_session_timeout: "5s", lock_timeout: "15s" }
+    startupParameters: {
+      idle_in_transaction_session_timeout: "5s",
+      lock_timeout: "15s",
+      // By default the server would keep the locks of a machine that lost its power for two hours.
+      tcp_keepalives_idle: "10",
+      tcp_keepalives_interval: "5",
+      tcp_keepalives_count: "3"
+    }
   }).pipe(Layer.catch((error) => Layer.effect(SqlClient, Effect.fail(from(error)))))
 
 const sampleBytes = 16 * 2 ** 20
