@@ -1,5 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber, Layer, Logger, Schema, Stream } from "effect"
+import { TestClock } from "effect/testing"
 import { RecordingExecutor, Rows, ScriptedBackend } from "../layers/testing.ts"
 import { DeviceState, Keeper, Pipeline, Trace } from "../src/index.ts"
 import {
@@ -246,6 +247,19 @@ it.effect.each([
     expect((yield* Fiber.join(submitting))._tag).toBe("KeeperError")
     expect(actions(trace)).toMatchObject([{ state: "Failed", error: "not_recorded" }])
     expect([finals(trace).length, executor.executed]).toEqual([1, []])
+  })
+)
+
+it.effect("tries a failing keeper again after the clock is set back", () =>
+  Effect.gen(function* () {
+    let isBroken = false
+    const keep = () => (isBroken ? Effect.fail(new Keeper.KeeperError({ message: "full" })) : Effect.void)
+    const { live } = yield* open(faultyKeeper({ keep }), quietLogs)
+    isBroken = true
+    yield* Effect.flip(live.submit(Array.from({ length: 2000 }, (_, index) => Rows.system(T + index))))
+    isBroken = false
+    yield* TestClock.setTime(T - hour)
+    expect(yield* live.submit([Rows.system(T - hour)])).toMatchObject({ accepted: 1 })
   })
 )
 

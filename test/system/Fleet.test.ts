@@ -10,7 +10,7 @@ import { client, freePort, Postgres, rows } from "../../bench/Postgres.ts"
 import { text } from "../../layers/host/Proc.ts"
 import { Rows } from "../../layers/testing.ts"
 import { eventsIn, home, jsonl, parseLines, until } from "../processes.ts"
-import { cloudAt, completion, good, serve } from "../servers.ts"
+import { cloudAt, completion, good, serve, status } from "../servers.ts"
 import { complex, envelope, minute } from "../support.ts"
 
 const fleet = async (settings = {}) => {
@@ -224,4 +224,18 @@ it("lets no stranger speak to a node, and no lone daemon near its database", asy
   expect(home().command(["run", "--source", "http", "--port", "0"], { env }).stderr).toMatch(
     /already running on the database/
   )
+})
+
+it("links a firing to its upload's trace, on whichever node has the device", async () => {
+  const collector = await serve(status(200))
+  const { join, shared } = await fleet({
+    OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+    OTEL_EXPORTER_OTLP_PROTOCOL: "http/json"
+  })
+  const node = await join()
+  await shared(1)
+  const headers = { traceparent: `00-${"ab".repeat(16)}-${"cd".repeat(8)}-01` }
+  await until(async () => (await node.call("/v1/events", { body: jsonl(routine(0, 1)), headers })).status === 200)
+  await node.stop()
+  expect(collector.requests.map((request) => request.text).join()).toContain(`"traceId":"${"ab".repeat(16)}"`)
 })

@@ -2,9 +2,11 @@ import { once } from "node:events"
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { connect } from "node:net"
 import { expect, it } from "vitest"
+import { lines } from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { bytesIn, eventsIn, home, jsonl, until } from "../processes.ts"
-import { T } from "../support.ts"
+import { phones } from "../android/Phones.ts"
+import { bytesIn, eventsIn, home, jsonl, root, until } from "../processes.ts"
+import { hour, T } from "../support.ts"
 
 const switches = (name, count) =>
   jsonl(Array.from({ length: count }, (_, index) => Rows.foreground(T + index * 60_000, `${name}${index}`)))
@@ -105,4 +107,36 @@ it("refuses a slow, an endless and an oversized request, takes none of their row
   await daemon.listen(() => {})
   expect(await daemon.stop()).toBe(0)
   expect(user.apps()).toEqual(["taken0"])
+})
+
+it("cuts off a listener that has stopped reading", async () => {
+  const daemon = await home().start(["stdin"])
+  const stream = await daemon.open("/v1/decisions")
+  daemon.child.stdin.write(`${[...lines("sparse", 25_000)].join("\n")}\n`)
+  await daemon.accepted(25_000, 120_000)
+  await new Promise((closed) =>
+    stream
+      .on("error", () => {})
+      .on("close", closed)
+      .resume()
+  )
+  expect((await daemon.call("/healthz")).status).toBe(200)
+})
+
+it("hears a phone whose clock is set back together with ours", async () => {
+  const [adb, user] = [phones(), home()]
+  const phone = adb.add("A")
+  const daemon = await user.start(["adb"], { ...adb.env, NODE_OPTIONS: `--require ${root}/bench/programs/soaked.cjs` })
+  const follows = () => phone.commands().filter((line) => line.includes("'-T'")).length
+  await until(follows)
+  writeFileSync(user.at("clock"), `${-hour}`)
+  daemon.child.kill("SIGUSR2")
+  await daemon.status()
+  // Dated before the change, so that it is still heard, and has the phone asked for its time.
+  const ms = phone.now()
+  phone.shiftClock(-3600)
+  for (const state of [0, 1]) phone.log("screen_toggled", state, { ms })
+  await until(() => follows() > 1)
+  phone.open("org.mail")
+  await until(() => user.json("traces").some(({ foreground }) => foreground === "org.mail"))
 })

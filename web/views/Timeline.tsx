@@ -89,7 +89,7 @@ const Picture = ({ app, timeline }: { readonly app: string | undefined; readonly
         <div class="row wrap">
           <Legend
             keys={[
-              ["In front, in each app's colour", "hues"],
+              ["In front", "hues"],
               ["Acted on", "green dot"],
               ["Notified", "amber dot"],
               ["Decisions", "faint"],
