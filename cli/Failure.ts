@@ -19,12 +19,22 @@ export const cannot =
     return new CommandError({ message: `Cannot ${what}: ${why ?? message}` })
   }
 
+const inOneLine = (complaint: string): string =>
+  complaint
+    .replace(/\s+Did you mean this\?\s+(.*)/s, (_, names) => `. Did you mean ${names.split(/\s+/).join(" or ")}?`)
+    .replace(
+      /^(Missing value for flag (\S+)\.) Expected: string$/,
+      "$1 One that starts with a dash is written $2=VALUE"
+    )
+    .replace("Expected: Schema validation failed: ", "")
+    .replace(/\s+/g, " ")
+
 /** A wrong flag gets its one line too, in place of the whole help on stdout. */
 export const layerPresenter: Layer.Layer<never> = CliOutput.layerPresenter({
   present: (event) =>
     event._tag === "InvalidInvocation"
       ? Console.error(
-          `dipecs: ${event.errors[0]?.message.replace(/\s+/g, " ").replace("Expected: Schema validation failed: ", "")} (see ${event.commandPath.join(" ")} --help)`
+          `dipecs: ${inOneLine(event.errors[0]?.message ?? "")} (see ${event.commandPath.join(" ")} --help)`
         )
       : CliOutput.defaultPresenter.present(event)
 })

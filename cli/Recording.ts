@@ -59,9 +59,10 @@ export const rows = (input: Input, { format, ...options }: How): Stream.Stream<u
 
 export const unreadable = (name: string, tally: Tally): CommandError => {
   const [fault] = tally.faults.values()
+  const others = Formats.names.filter((format) => format !== "jsonl")
   const first = fault ? ` (line ${fault.first.line}: ${Words.what(fault.first)})` : ""
   return new CommandError({
-    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For other recordings, see --format; a trace must come from traces --json.`
+    message: `${name} is not JSON Lines of collector rows in UTF-8: no line could be read${first}. For another kind of recording, give --format, one of ${others.join(", ")}; a trace must come from traces --json.`
   })
 }
 

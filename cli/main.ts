@@ -28,6 +28,10 @@ import * as Log from "./Log.ts"
 
 const builtIns = [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions, GlobalFlag.LogLevel]
 
+/** People type `dipecs help run` and `dipecs version`, as for git and npm. */
+const [first, ...rest] = process.argv.slice(2)
+const args = first === "help" || first === "version" ? [...rest, `--${first}`] : process.argv.slice(2)
+
 Command.make("dipecs").pipe(
   Command.withDescription(manifest.description),
   Command.withSubcommands([
@@ -50,7 +54,7 @@ Command.make("dipecs").pipe(
     evaluate,
     learn
   ]),
-  Command.run({ version: manifest.version }),
+  (dipecs) => Command.runWith(dipecs, { version: manifest.version })(args),
   Failure.report,
   Effect.provide([NodeServices.layer, CliConfig.layer({ builtIns }), Failure.layerPresenter, Log.layer]),
   // A command that takes a signal for its ordinary end has said so by setting its status.

@@ -1,4 +1,4 @@
-"""A provider in Python's standard library, by docs/providers.md. Usage: provider.py PATH/TO/echo.json"""
+"""A provider in Python's standard library, by docs/providers.md. Usage: provider.py ~/.local/share/dipecs/aci/echo.json"""
 import hmac, json, os, secrets, socketserver, sys
 from pathlib import Path
 
@@ -48,6 +48,8 @@ def write(path, text):
     partial.replace(path)
 
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 os.umask(0o077)
 manifest = Path(sys.argv[1]).resolve()
 socket, token_file = manifest.with_suffix(".sock"), manifest.with_suffix(".token")

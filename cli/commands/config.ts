@@ -1,3 +1,4 @@
+import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
@@ -43,9 +44,15 @@ const init = Command.make(
 
 const check = Command.make(
   "check",
-  { config: Flags.config },
+  {
+    file: Argument.String("file").pipe(
+      Argument.withDescription("The same as --config"),
+      Argument.withDefault(undefined)
+    ),
+    config: Flags.config
+  },
   Effect.fnUntraced(function* (flags) {
-    const { config, file } = yield* Configuration.load({ file: flags.config, tolerance: "none" })
+    const { config, file } = yield* Configuration.load({ file: flags.file ?? flags.config, tolerance: "none" })
     yield* (yield* Lazy.sources).parse(config.sources)
     const [stray] = Configuration.strayVariables()
     if (stray) return yield* new CommandError({ message: stray })

@@ -7,7 +7,13 @@ import * as Lazy from "../Lazy.ts"
 const parameters = {
   print: Flags.optional(Flag.Boolean("print"), "Print the link, and open no browser"),
   url: Flags.optional(
-    Flag.withMetavar(Flag.String("url"), "URL"),
+    Flag.String("url").pipe(
+      Flag.withMetavar("URL"),
+      Flag.filter(
+        (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
+        () => "a URL such as https://dipecs.example.org"
+      )
+    ),
     "Where the browser reaches the daemon, through a proxy or a tunnel"
   ),
   place: Flags.place

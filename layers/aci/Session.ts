@@ -44,7 +44,7 @@ export const make: (folder: DataFolder, caller: keyof Access["tokens"]) => Effec
     })
     const absent = Aci.error(
       "unavailable",
-      `No dipecs is running on ${folder.path}. Start dipecs run, or name its --data-dir.`,
+      `No daemon is running on ${folder.path}. Start dipecs run, or name its --data-dir.`,
       { sent: false }
     )
 

@@ -62,11 +62,13 @@ export const run: (settings: Settings["cloud_llm"], errand: Errand) => Effect.Ef
       const body = JSON.stringify({ ...Dialect.fields(dialect, settings), tools, messages })
       const reply = yield* Exchange.post(client, settings, body).pipe(
         Effect.timeout(limits.turnMs),
-        Effect.catch((error) =>
-          fail(
-            `The model could not be asked: ${Words.backendFailures[error._tag === "TimeoutError" ? "timeout" : error.reason]}.`
-          )
-        )
+        Effect.catchTags({
+          TimeoutError: () => fail(`The model could not be asked: ${Words.backendFailures.timeout}.`),
+          CloudLlmError: () =>
+            fail(
+              `No answer came from ${Exchange.serverOf(settings)}. Check cloud_llm.endpoint, and that its server runs.`
+            )
+        })
       )
       if (reply.status < 300) return reply.text
       const verdict = Exchange.verdictOn(reply, dialect)

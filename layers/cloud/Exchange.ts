@@ -50,6 +50,8 @@ const verdicts: ReadonlyArray<readonly [applies: (refusal: Refusal) => boolean, 
   [({ status }) => status >= 500 || status === 408, { reason: "unavailable" }],
   [({ status }) => status < 400,
     { reason: "rejected", advice: "redirects, which is not followed. Set cloud_llm.endpoint to the final address" }],
+  [({ status }) => status === 404,
+    { reason: "rejected", advice: "has no such path or model. Check cloud_llm.endpoint, which mostly ends in /v1, and cloud_llm.model" }],
   [({ text }) => /context (?:length|size|window)|range of max_tokens/i.test(text),
     { reason: "rejected", advice: "has too little context for a request and its answer. Lower cloud_llm.max_output_tokens" }]
 ]

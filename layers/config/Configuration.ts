@@ -75,6 +75,8 @@ const read = Effect.fnUntraced(function* (path: string) {
 /** Reads text as its key's type: lists have commas, and words any letter case. What does not fit is left for the schema to refuse. */
 const typed = (key: Keys.Key, value: unknown, like: unknown = key.fallback): unknown => {
   if (Array.isArray(like) && Array.isArray(value)) return value.map((item) => typed(key, item, ""))
+  // JSON in a setting's text can be written as a table too.
+  if (like === "{}" && Predicate.isObject(value)) return JSON.stringify(value)
   if (typeof value !== "string") return value
   const word = value.trim().toLowerCase()
   if (Array.isArray(like))
@@ -104,15 +106,26 @@ const issuesOf = SchemaIssue.makeFormatterStandardSchemaV1({
   leafHook: (issue) => (issue._tag === "UnexpectedKey" ? "" : SchemaIssue.defaultLeafHook(issue))
 })
 
+const tablesById = /^(?:aci\.(?:commands|intents|queries|chains|risks)|cloud_llm\.capabilities)$/
+
+/** Without quotes, TOML reads an id as tables inside `main` or `sub`. */
+const isUnquotedId = ([section, table, key]: ReadonlyArray<string>): boolean =>
+  tablesById.test(`${section}.${table}`) && (key === "main" || key === "sub")
+
 const decoder = (origins: ReadonlyMap<string, string>, file: string | null) => (input: object) =>
   SchemaParser.decodeUnknownEffect(Config)(input, { onExcessProperty: "error" }).pipe(
     Effect.catch((issue) => {
       const { message = "", path = [] } = issuesOf(issue).issues[0] ?? {}
-      const name = path.filter(Predicate.isString).join(".")
+      const parts = path.filter(Predicate.isString)
+      const name = parts.join(".")
       const origin = [...origins].find(([key]) => name === key || name.startsWith(`${key}.`))?.[1] ?? file
+      if (isUnquotedId(parts))
+        return fail(
+          `Invalid setting ${name} from ${origin}: an id needs quotes, as in ${parts[0]}.${parts[1]}."main.light.toggle"`
+        )
       return message === ""
         ? fail(`Unknown setting ${name} in ${origin}${Keys.suggestion(name.toLowerCase(), knownNames)}`)
-        : fail(`Invalid setting ${name} from ${origin}: ${message.replace(/\s+/g, " ")}`)
+        : fail(`Invalid setting ${name} from ${origin}: ${message.replace(/\s+/g, " ").replace(" | undefined", "")}`)
     })
   )
 

@@ -118,6 +118,13 @@ describe("ask", () => {
     ])
   })
 
+  it("names the endpoint when it is wrong", async () => {
+    const model = await scripted(status(404), (_, response) => response.destroy())
+    const { command } = await desk(cloudAt(model))
+    expect((await command("ask", "go")).stderr).toMatch(/no such path or model.*\/v1/)
+    expect((await command("ask", "go")).stderr).toMatch(/No answer came from 127.0.0.1:\d+\. Check cloud_llm.endpoint/)
+  })
+
   it("stops a model that goes on for ever, and never repeats a server's words", async () => {
     const model = await scripted(calling(["main-note-add", {}]))
     const { command, ran } = await desk(cloudAt(model))

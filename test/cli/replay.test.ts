@@ -1,11 +1,11 @@
 import { Effect } from "effect"
-import { createHash } from "node:crypto"
+import { execSync } from "node:child_process"
 import { existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import * as Recording from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { cli, dipecs, jsonl, parseLines, run, scratch } from "../processes.ts"
+import { cli, dipecs, jsonl, parseLines, root, run, scratch } from "../processes.ts"
 import { minute, replay, settings, T, withoutLatency } from "../support.ts"
 
 const sample = "examples/sample-day.jsonl"
@@ -35,12 +35,13 @@ it("tells a person what happened, and why", () => {
 })
 
 it("writes the trace to a file that only its owner reads, with the hash that the manual describes", () => {
-  const output = join(scratch(), "trace.ndjson")
-  const { stdout } = dipecs(["replay", sample, "--output", output, "--json"])
+  const [cwd, input] = [scratch(), `${readFileSync(join(root, sample), "utf8")}oops\n`]
+  const output = join(cwd, "trace.ndjson")
+  const { stdout } = dipecs(["replay", "-", "--output", output, "--json"], { input })
   const lines = readFileSync(output, "utf8").split(/(?<=\n)/)
   expect(stdout).toBe(lines.pop())
-  const hashed = lines.join("").replace(/,"(latency_us|line)":\d+/g, "")
-  expect(JSON.parse(stdout).audit_hash).toBe(createHash("sha256").update(hashed).digest("hex"))
+  const [recipe] = /^sed .*/m.exec(readFileSync(join(root, "docs/trace.md"), "utf8"))
+  expect(execSync(recipe, { cwd, encoding: "utf8" })).toContain(JSON.parse(stdout).audit_hash)
   expect(statSync(output).mode & 0o777).toBe(0o600)
 })
 
@@ -72,6 +73,17 @@ it("gives a long recording, which two threads share, the records that the librar
   expect(withoutLatency(written)).toEqual(withoutLatency(records))
 })
 
+it.each([
+  [["help"], ["--help"]],
+  [
+    ["help", "replay"],
+    ["replay", "--help"]
+  ],
+  [["version"], ["--version"]]
+])("takes %j for %j", (words, flags) => {
+  expect(dipecs(words)).toMatchObject({ status: 0, stdout: dipecs(flags).stdout })
+})
+
 it("follows its flags", () => {
   expect(trace(rows, "--window-secs", "2", "--no-early", "--timezone", "+08:00").slice(0, -1)).toMatchObject(
     [T, T + 3000, T + minute].map((start) => ({ firing: "final", window_end_ms: start + 2000, utc_offset_min: 480 }))
@@ -85,12 +97,14 @@ it("replays an empty file to an empty trace", () => {
 it.each([
   [["replay", "missing.jsonl"], /Cannot read missing.jsonl: no such file/],
   [["replay", "docs"], /it is a folder/],
-  [["replay", "LICENSE"], /not JSON Lines.*line 1: not JSON.*--format/],
+  [["replay", "LICENSE"], /not JSON Lines.*line 1: not JSON.*--format.*csv/],
   [["replay", sample, "--output", "missing/trace"], /Cannot write missing\/trace: no such file/],
   [["replay", sample, "--window-secs", "0"], /window_secs/],
   [["replay", sample, "--timezone", "Mars"], /time zone/],
   [["replay", sample, "--format", "xml"], /format/],
-  [["replay", sample, "--erly"], /erly/],
+  [["replay", sample, "--erly"], /--erly in command dipecs replay\. Did you mean --early\? \(see/],
+  [["replay", sample, "--timezone", "-05:00"], /--timezone=VALUE/],
+  [["open", "--url", "dipecs.example.org"], /--url.*such as https:/],
   [["replay"], /file/]
 ])("fails on %j with one line", (args, cause) => {
   const { status, stderr, stdout } = dipecs(args)

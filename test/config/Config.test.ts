@@ -55,6 +55,10 @@ it.each([
   ["[Polcy]\ncooldown_mins = 1", {}, /Polcy .*did you mean policy\?/],
   ['private_apps = ["my app"]', {}, /Invalid setting private_apps from .*toml: .*an app id/],
   ["[file_sets.maps]\napps = []", {}, /Invalid setting file_sets.maps.paths/],
+  ['[aci.commands.main.volume.set]\ncommand = "ls"', {}, /needs quotes, as in aci.commands."main/],
+  ['[aci.risks]\nmain.files.read = "Low"', {}, /needs quotes, as in aci.risks."main/],
+  ['[cloud_llm.capabilities.sub.light]\nwhen = "dark"', {}, /needs quotes, as in cloud_llm.capabilities."main/],
+  ["[cloud_llm]\nmodel = 4", {}, /Expected string\n/],
   ["window_secs = = 1", {}, /not TOML: .*line 1/],
   ["[cloud_llm]\napi_key = sk-hush", {}, /^(?!.*hush).*text needs quotes.*line 2/],
   [`${"a.".repeat(64)}a = 1`, {}, /more than 64 levels/],
@@ -67,6 +71,17 @@ it.each([
     status: 1,
     stderr: expect.stringMatching(cause)
   })
+})
+
+it("checks the file that it is given", () => {
+  const user = home()
+  writeFileSync(user.at("other.toml"), "prot = 1")
+  expect(user.command(["config", "check", "other.toml"]).stderr).toContain("Unknown setting prot")
+})
+
+it("takes a table for JSON", () => {
+  const user = withFile('[cloud_llm]\nextra_body = { reasoning = { effort = "low" }, seed = 1 }')
+  expect(shown(user)["cloud_llm.extra_body"].value).toBe('{"reasoning":{"effort":"low"},"seed":1}')
 })
 
 it("runs cautiously, and says so, with a misspelt policy", async () => {

@@ -18,6 +18,14 @@ const [script, context] = [new Script("work()"), createContext({})]
 const bounded = <A>(work: () => A, timeout: number): A =>
   script.runInContext(Object.assign(context, { work }), { timeout })
 
+/** The validator speaks of instances and subschemas, which a caller never wrote. */
+const plainly = (error: string): string =>
+  error
+    .replace(/^Instance type (".*") is invalid\. Expected (.*)\.$/, "Expected $2, not $1.")
+    .replace(/^Instance does not have required property (".*")\.$/, "The required property $1 is missing.")
+    .replace(/ does not match (?:additional|unevaluated) properties schema\.$/, " is not expected.")
+    .replace(/^Instance /, "It ")
+
 const compile = (schema: JsonSchema): Check => {
   // It writes into the schema that it is given.
   const validator = new Validator(structuredClone(schema), "2020-12")
@@ -28,7 +36,9 @@ const compile = (schema: JsonSchema): Check => {
     const causes = errors.filter(({ keyword }) => !/^(?:properties|items|prefixItems|allOf|\$ref|false)$/.test(keyword))
     return (causes.length > 0 ? causes : errors)
       .slice(0, 3)
-      .map(({ error, instanceLocation }) => `params${instanceLocation.slice(1).replaceAll("/", ".")}: ${error}`)
+      .map(
+        ({ error, instanceLocation }) => `params${instanceLocation.slice(1).replaceAll("/", ".")}: ${plainly(error)}`
+      )
       .join(" ")
       .slice(0, 1000)
   }

@@ -25,9 +25,16 @@ export const allowance = (): (() => boolean) => {
 
 export const tooOften = `it was started ${startsPerMinute} times in the last minute`
 
+const causes: Readonly<Record<string, string>> = {
+  ENOENT: ": it, or the folder to run it in, was not found",
+  EACCES: ": it may not be run"
+}
+
 /** Node's own message could quote an argument. */
-export const cannotStart = (command: string, error: unknown): string =>
-  `${command} could not be started (${Object(error).code})`
+export const cannotStart = (command: string, error: unknown): string => {
+  const { code } = Object(error)
+  return `${command} could not be started${causes[code] ?? ""} (${code})`
+}
 
 /** For each output. Two fit in a message even when JSON escapes every byte. */
 export const maxOutputBytes = 64 * 1024

@@ -61,7 +61,7 @@ it("knows the tools at once after a restart, and says when a server is missing",
   const mcp_servers = { s: { command: process.execPath, args: standIn }, gone: { command: "/nonexistent" } }
   const c = await controller({ mcp_servers }, before.data_dir)
   expect(await c.invoke("main.s.env", {})).toMatchObject({ code: 200 })
-  expect(c.status("gone").detail).toContain("ENOENT")
+  expect(c.status("gone").detail).toContain("was not found (ENOENT)")
 })
 
 it("refuses an answer that is too large at once, also beside other calls", async () => {

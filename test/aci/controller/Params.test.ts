@@ -5,9 +5,13 @@ const object = (properties, more) => ({ type: "object", properties, ...more })
 
 it.each([
   [object({ on: { type: "boolean" } }), { on: 1 }, /^params.on: .*boolean/],
-  [object({ id: { type: "string" } }, { additionalProperties: false }), { id: 1 }, /^params.id: .*"string".$/],
-  [object({}, { required: ["on"] }), undefined, /required property "on"/],
-  [object({}, { additionalProperties: false }), { confirmed: true }, /confirmed/],
+  [
+    object({ id: { type: "string" } }, { additionalProperties: false }),
+    { id: 1 },
+    /^params.id: Expected "string", not "number".$/
+  ],
+  [object({}, { required: ["on"] }), undefined, /required property "on" is missing/],
+  [object({}, { additionalProperties: false }), { confirmed: true }, /"confirmed" is not expected/],
   [object({ next: { $ref: "#" }, n: { maximum: 3 } }), { next: { n: 4 } }, /^params.next.n: /],
   [object({ a: { pattern: "^x$" } }, { $schema: "http://json-schema.org/draft-07/schema#" }), { a: "y" }, /pattern/],
   [object({ a: { pattern: "^(a+)+$" } }), { a: `${"a".repeat(64)}!` }, /could not be checked/],
