@@ -4,14 +4,18 @@ import * as Effect from "effect/Effect"
 import type * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
 import * as References from "effect/References"
+import { accessSync, constants, existsSync, statfsSync } from "node:fs"
+import { dirname, join } from "node:path"
 import * as Configured from "../layers/aci/bridges/Configured.ts"
 import * as CloudCheck from "../layers/cloud/Check.ts"
 import * as Configuration from "../layers/config/Configuration.ts"
-import { DataFolder } from "../layers/daemon/DataFolder.ts"
+import { attempt, DataFolder } from "../layers/daemon/DataFolder.ts"
 import * as Executors from "../layers/executors/Executors.ts"
 import * as Finding from "../layers/Finding.ts"
 import * as Sources from "../layers/sources/Sources.ts"
+import { Space } from "../layers/store/Space.ts"
 import * as Telemetry from "../layers/telemetry/Telemetry.ts"
+import type { Config } from "../schema/Config.ts"
 
 type Findings = ReadonlyArray<Finding.Finding>
 
@@ -23,6 +27,34 @@ const ofSettings = (given: Configuration.Given): Effect.Effect<Findings, never, 
       ...Configuration.strayVariables().map((stray) => Finding.broken("settings", stray))
     ]
   })
+
+const minFreeBytes = 16 * 2 ** 20
+
+const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)))
+
+/** Changes nothing, and makes no folder. */
+const ofStore = (config: Config): Effect.Effect<Finding.Finding> =>
+  Effect.gen(function* () {
+    const folder = new DataFolder(config)
+    const { bavail, bsize } = yield* attempt(() => {
+      accessSync(join(nearest(folder.path), "/"), constants.W_OK)
+      return statfsSync(nearest(folder.path))
+    })
+    if (bavail * bsize < minFreeBytes)
+      return Finding.broken("store", `the disk of ${folder.path} is full`, "Make room, or name another --data-dir.")
+    if (!folder.hasStore) return Finding.works("store", `${folder.path} will be made at the first run`)
+    yield* Effect.provide(
+      Space.use(({ verify }) => verify),
+      folder.store
+    )
+    const use = (yield* folder.isInUse) ? ", and a daemon runs on it" : ""
+    return Finding.works("store", `${folder.storeName} is sound${use}`)
+  }).pipe(
+    Effect.catch(({ message }) => {
+      const remedy = `Mend that, or ${config.database_url ? "database_url" : "name another --data-dir"}.`
+      return Effect.succeed(Finding.broken("store", message, remedy))
+    })
+  )
 
 const unknownStore = Finding.broken("store", "was not checked, because database_url is invalid")
 
@@ -36,7 +68,7 @@ export const run: (
       const { config } = Option.isSome(placed)
         ? placed.value
         : yield* Configuration.load({ ...given, flags: { ...given.flags, database_url: "" }, tolerance: "place" })
-      const store = Option.isSome(placed) ? new DataFolder(config).check : Effect.succeed(unknownStore)
+      const store = Option.isSome(placed) ? ofStore(config) : Effect.succeed(unknownStore)
       const sources = Sources.parse(config.sources)
       return yield* Effect.all(
         {

@@ -5,14 +5,13 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statfsSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
+import { join } from "node:path"
 import type { Config } from "../../schema/Config.ts"
-import * as Finding from "../Finding.ts"
 import { text } from "../host/Proc.ts"
 import { newSecret, writePrivately } from "../Secrets.ts"
 import { nameOf } from "../store/Dialect.ts"
-import { Space } from "../store/Space.ts"
+import type { Space } from "../store/Space.ts"
 import * as Reserve from "../store/sqlite/Reserve.ts"
 import * as Sqlite from "../store/sqlite/Sqlite.ts"
 import { from, StoreError } from "../store/StoreError.ts"
@@ -40,7 +39,18 @@ const [readAddress, readAccess] = [reader(Address), reader(Access)]
 
 const postgres = Effect.promise(() => import("../store/postgres/Postgres.ts"))
 
-const minFreeBytes = 16 * 2 ** 20
+export const attempt = <A>(work: () => A): Effect.Effect<A, StoreError> =>
+  Effect.try({
+    try: work,
+    catch: (error) => new StoreError({ message: `Cannot use the data folder: ${from(error).message}` })
+  })
+
+/** The file lasts as long as the scope. */
+const post = (file: string, value: object): Effect.Effect<void, StoreError, Scope.Scope> =>
+  Effect.acquireRelease(
+    attempt(() => writePrivately(file, JSON.stringify(value))),
+    () => Effect.ignore(attempt(() => rmSync(file)))
+  )
 
 export class DataFolder {
   readonly path: string
@@ -63,13 +73,6 @@ export class DataFolder {
     this.#store = join(path, "dipecs.db")
     this.#lock = join(path, "daemon.lock")
     this.#address = join(path, "daemon.json")
-  }
-
-  #attempt<A>(work: () => A): Effect.Effect<A, StoreError> {
-    return Effect.try({
-      try: work,
-      catch: (error) => new StoreError({ message: `Cannot use the data folder: ${from(error).message}` })
-    })
   }
 
   /** Where the store is, without any password. */
@@ -104,14 +107,14 @@ export class DataFolder {
 
   #own(isShared: boolean, reserve: typeof Reserve.lend): Layer.Layer<SqlClient | Space, StoreError> {
     return Effect.gen({ self: this }, function* () {
-      yield* this.#attempt(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }))
+      yield* attempt(() => mkdirSync(this.path, { recursive: true, mode: 0o700 }))
       if (!(yield* Sqlite.lock(this.#lock, lockWaitMs))) {
         const pid = this.address ? ` (pid ${this.address.pid})` : ""
         return yield* new StoreError({
           message: `Another dipecs is already running on ${this.path}${pid}. Stop it, or name another --data-dir.`
         })
       }
-      yield* this.#attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
+      yield* attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
       if (!this.#database) return yield* Effect.as(reserve(this.#store), Sqlite.layer(this.#store, Sqlite.inWorker))
       return Layer.provideMerge(Layer.effectDiscard((yield* postgres).occupy(this.#database, isShared)), this.store)
     }).pipe(Layer.unwrap)
@@ -132,56 +135,17 @@ export class DataFolder {
     return readAccess(this.#access)
   }
 
-  /** Changes nothing, and makes no folder. */
-  get check(): Effect.Effect<Finding.Finding> {
-    const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)))
-    return Effect.gen({ self: this }, function* () {
-      const { bavail, bsize } = yield* this.#attempt(() => {
-        accessSync(join(nearest(this.path), "/"), constants.W_OK)
-        return statfsSync(nearest(this.path))
-      })
-      if (bavail * bsize < minFreeBytes)
-        return Finding.broken("store", `the disk of ${this.path} is full`, "Make room, or name another --data-dir.")
-      if (!this.hasStore) return Finding.works("store", `${this.path} will be made at the first run`)
-      yield* Effect.provide(
-        Space.use(({ verify }) => verify),
-        this.store
-      )
-      return Finding.works(
-        "store",
-        `${this.storeName} is sound${(yield* this.isInUse) ? ", and a daemon runs on it" : ""}`
-      )
-    }).pipe(
-      Effect.catch(({ message }) =>
-        Effect.succeed(
-          Finding.broken(
-            "store",
-            message,
-            this.#database ? "Mend that, or database_url." : "Mend that, or name another --data-dir."
-          )
-        )
-      )
-    )
-  }
-
-  #post(file: string, value: object): Effect.Effect<void, StoreError, Scope.Scope> {
-    return Effect.acquireRelease(
-      this.#attempt(() => writePrivately(file, JSON.stringify(value))),
-      () => Effect.ignore(this.#attempt(() => rmSync(file)))
-    )
-  }
-
   announce(address: Address): Effect.Effect<void, StoreError, Scope.Scope> {
-    return this.#post(this.#address, address)
+    return post(this.#address, address)
   }
 
   admit(access: Access): Effect.Effect<void, StoreError, Scope.Scope> {
-    return this.#post(this.#access, access)
+    return post(this.#access, access)
   }
 
   /** The token that has every scope, which is made once. */
   get generatedToken(): Effect.Effect<string, StoreError> {
-    return this.#attempt(() => {
+    return attempt(() => {
       const kept = existsSync(this.tokenFile) ? readFileSync(this.tokenFile, "utf8").trim() : ""
       const token = kept || newSecret()
       if (token !== kept) writePrivately(this.tokenFile, `${token}\n`)
