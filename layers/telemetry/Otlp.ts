@@ -37,7 +37,8 @@ type Listener = (url: string, isReached: boolean, why: string) => void
 /** The exporters retry and drop for themselves. This bounds each request, and says once that the collector is gone. */
 const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.HttpClient> =>
   Effect.gen(function* () {
-    const logging = yield* Effect.context<never>()
+    // The exporters are built with their logging off, which must not silence this.
+    const logging = Context.add(yield* Effect.context<never>(), References.MinimumLogLevel, "Info")
     let wasReached = true
     const tell = (url: string, isReached: boolean, why: string): Effect.Effect<void> =>
       Effect.suspend(() => {
@@ -48,7 +49,7 @@ const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.Http
         return isReached
           ? Effect.logInfo(`Telemetry for ${path} is exported again`)
           : Effect.logWarning(`Telemetry for ${path} is being dropped: the collector ${why}`)
-      }).pipe(Effect.provideContext(logging), Effect.provideService(References.MinimumLogLevel, "Info"))
+      }).pipe(Effect.provideContext(logging))
     return HttpClient.transform(yield* HttpClient.HttpClient, (response, request) =>
       response.pipe(
         Effect.timeoutOrElse({

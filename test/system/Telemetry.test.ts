@@ -129,6 +129,13 @@ it.each([
   )
 })
 
+it("says once for each signal that the collector takes nothing", async () => {
+  const collector = await serve(status(503))
+  const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, OTEL_BSP_SCHEDULE_DELAY: "50" }
+  const { daemon } = await exercise(env)
+  expect(daemon.log.match(/WARN Telemetry for \/v1\/traces is being dropped: .*HTTP 503/g)).toHaveLength(1)
+})
+
 it("obeys the sampler, and names a variable that it cannot use", async () => {
   const collector = await serve(status(200))
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url }
