@@ -3,17 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Toml from "effect/encoding/Toml"
 import * as FileSystem from "effect/FileSystem"
 import * as Predicate from "effect/Predicate"
-import * as Record from "effect/Record"
 import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaParser from "effect/SchemaParser"
 import * as Stream from "effect/Stream"
 import { dirname, join, resolve } from "node:path"
-import type { Program } from "../../schema/AciConfig.ts"
 import { Config } from "../../schema/Config.ts"
 import { cautiously, SettingsError } from "../../src/Settings.ts"
 import * as Json from "../aci/Json.ts"
 import * as Keys from "./Keys.ts"
-import { configFolder, dataFolder, located } from "./Places.ts"
+import { configFolder, withWholePaths } from "./Places.ts"
 
 export interface Given {
   /** The `--config` flag. */
@@ -94,12 +92,6 @@ const withValue = (tree: object, name: string, value: unknown): object => {
   return Predicate.isObject(branch) ? { ...tree, [section]: { ...branch, [Keys.lastPartOf(name)]: value } } : tree
 }
 
-const locatedProgram = <P extends Program>(program: P, folder: string): P => ({
-  ...program,
-  command: program.command.includes("/") ? located(program.command, folder) : program.command,
-  cwd: located(program.cwd, folder)
-})
-
 const knownNames = [...new Set(Keys.all.flatMap(({ name }) => [name, Keys.sectionOf(name)]))].filter(Boolean)
 
 const issuesOf = SchemaIssue.makeFormatterStandardSchemaV1({
@@ -174,20 +166,7 @@ export const load: (given: Given) => Effect.Effect<Configuration, SettingsError,
         origins.set(name, "the cautious policy")
     }
     const folderOf = (name: string): string => (origins.get(name) === path ? dirname(path) : ".")
-    const data_dir = config.data_dir ? located(config.data_dir, folderOf("data_dir")) : yield* dataFolder
-    const sources = config.sources.map((source) =>
-      source.replace(/^(file:|socket:)(.+)$/is, (_, kind, at) => kind + located(at, folderOf("sources")))
-    )
-    const file_sets = Record.map(config.file_sets, (set) => ({
-      ...set,
-      paths: set.paths.map((each) => (/^\w+:\/\//.test(each) ? each : located(each, folderOf("file_sets"))))
-    }))
-    const aci = {
-      ...config.aci,
-      mcp_servers: Record.map(config.aci.mcp_servers, (each) => locatedProgram(each, folderOf("aci.mcp_servers"))),
-      commands: Record.map(config.aci.commands, (each) => locatedProgram(each, folderOf("aci.commands")))
-    }
-    return { config: { ...config, aci, data_dir, file_sets, sources }, file, origins }
+    return { config: yield* withWholePaths(config, folderOf), file, origins }
   })
 
 /** A complaint for each `DIPECS_*` variable that sets nothing. */
