@@ -5,6 +5,7 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import { resolve } from "node:path"
+import * as Json from "../../layers/aci/Json.ts"
 import type { Operations } from "../../layers/api/Operations.ts"
 import { Name } from "../../schema/Aci.ts"
 import { CommandError } from "../Failure.ts"
@@ -50,10 +51,9 @@ const call = Command.make(
     place
   },
   Effect.fnUntraced(function* (flags) {
-    const params = yield* Effect.try({
-      try: (): unknown => JSON.parse(flags.params),
-      catch: () => new CommandError({ message: `The parameters are not JSON. Quote them, as in '{"on": true}'.` })
-    })
+    const params = Json.parse(flags.params)
+    if (params === undefined)
+      return yield* new CommandError({ message: `The parameters are not JSON. Quote them, as in '{"on": true}'.` })
     const { onPending, session } = yield* Lazy.calling
     const waitMs = (flags.wait ?? process.stderr.isTTY) ? Infinity : 0
     const response = yield* (yield* session(flags.place, "cli")).call(flags.action, params, { waitMs, onPending })

@@ -1,5 +1,5 @@
 /** Providers, capabilities and approvals, for a person. Their words are other programs', so none may steer the terminal. */
-import * as Predicate from "effect/Predicate"
+import { pendingId } from "../../layers/aci/Responses.ts"
 import type * as Aci from "../../schema/Aci.ts"
 import type { Approval, Catalogue } from "../../schema/Daemon.ts"
 import * as Requests from "../../src/explain/Requests.ts"
@@ -29,14 +29,14 @@ export const render = (found: Catalogue): string =>
     })
     .join("\n\n")
 
-export const ofError = ({ code, error }: Aci.Response): string => {
-  if (error?.code === "pending" && Predicate.hasProperty(error.detail, "call_id")) {
-    const { call_id } = error.detail
-    return printable(
-      `It waits for approval: dipecs approve ${call_id}. Its result is then at: dipecs aci call aci.result '${JSON.stringify({ call_id })}'`
-    )
-  }
-  return printable(`${error?.message} (${code} ${error?.code})`)
+export const ofError = (response: Aci.Response): string => {
+  const { code, error } = response
+  const call_id = pendingId(response)
+  return printable(
+    call_id === undefined
+      ? `${error?.message} (${code} ${error?.code})`
+      : `It waits for approval: dipecs approve ${call_id}. Its result is then at: dipecs aci call aci.result '${JSON.stringify({ call_id })}'`
+  )
 }
 
 /** The parameters are shown whole. */

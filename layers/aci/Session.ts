@@ -1,14 +1,13 @@
 /** How a command calls capabilities through a data folder's daemon. It finds the daemon again after a restart. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as RcMap from "effect/RcMap"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Aci from "../../schema/Aci.ts"
 import type { Access, DataFolder } from "../daemon/DataFolder.ts"
 import { AciError } from "./AciError.ts"
-import { isUnsent } from "./controller/Provider.ts"
+import { isUnsent, pendingId, unsent } from "./Responses.ts"
 import * as Endpoint from "./transport/Endpoint.ts"
 
 export interface Patience {
@@ -29,9 +28,6 @@ const pollSecs = 20
 /** How long a daemon may be gone while a call waits, which outlives it. */
 const restartMs = 30_000
 
-const pendingId = ({ error }: Aci.Response): string | undefined =>
-  error?.code === "pending" && Predicate.hasProperty(error.detail, "call_id") ? String(error.detail.call_id) : undefined
-
 const cutOff = Aci.error("unavailable", "dipecs stopped during the call, which may have run.")
 
 const decodeOffers = Schema.decodeUnknownEffect(Schema.Array(Aci.Offer))
@@ -42,11 +38,7 @@ export const make: (folder: DataFolder, caller: keyof Access["tokens"]) => Effec
       lookup: (endpoint: string) => Endpoint.connect(endpoint),
       idleTimeToLive: "5 minutes"
     })
-    const absent = Aci.error(
-      "unavailable",
-      `No daemon is running on ${folder.path}. Start dipecs run, or name its --data-dir.`,
-      { sent: false }
-    )
+    const absent = unsent(`No daemon is running on ${folder.path}. Start dipecs run, or name its --data-dir.`)
 
     const send = Effect.fnUntraced(function* (action: string, params: unknown) {
       const { access } = folder

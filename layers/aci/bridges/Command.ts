@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Command, usedIn } from "../../../schema/AciConfig.ts"
 import * as Programs from "../controller/Programs.ts"
-import { unsent } from "../controller/Provider.ts"
+import { unsent } from "../Responses.ts"
 import { type Bridge, fill, type Show } from "./Bridge.ts"
 
 /** What a command left running may hold its pipes open. */

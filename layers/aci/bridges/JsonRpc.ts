@@ -4,7 +4,7 @@ import * as Predicate from "effect/Predicate"
 import type { ChildProcessWithoutNullStreams } from "node:child_process"
 import * as Aci from "../../../schema/Aci.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
-import { unsent } from "../controller/Provider.ts"
+import { unsent } from "../Responses.ts"
 import * as Json from "../Json.ts"
 import * as Wire from "../transport/Wire.ts"
 

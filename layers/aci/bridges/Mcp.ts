@@ -8,7 +8,8 @@ import * as Aci from "../../../schema/Aci.ts"
 import type { Program } from "../../../schema/AciConfig.ts"
 import { digestOf } from "../../Secrets.ts"
 import * as Programs from "../controller/Programs.ts"
-import { type Link, unsent } from "../controller/Provider.ts"
+import { unsent } from "../Responses.ts"
+import type { Link } from "../controller/Provider.ts"
 import * as JsonRpc from "./JsonRpc.ts"
 
 type Tool = Readonly<Record<string, unknown>> & { readonly name: string }

@@ -10,7 +10,8 @@ import * as Aci from "../../../schema/Aci.ts"
 import type { Config } from "../../../schema/Config.ts"
 import * as Catalog from "./Catalog.ts"
 import type { Grants } from "./Grants.ts"
-import { isUnsent, type Provider, unsent } from "./Provider.ts"
+import { isUnsent, unsent } from "../Responses.ts"
+import type { Provider } from "./Provider.ts"
 
 export interface Member {
   readonly provider: Provider

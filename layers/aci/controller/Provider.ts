@@ -1,6 +1,5 @@
 /** The shape that every kind of provider has for the controller. */
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import * as Aci from "../../../schema/Aci.ts"
 
@@ -37,9 +36,3 @@ export const fixed = (
   fixed: capabilities,
   open: () => Effect.succeed({ list: () => Effect.succeed(Aci.ok(capabilities)), call })
 })
-
-export const unsent = (message: string): Aci.Response => Aci.error("unavailable", message, { sent: false })
-
-/** Only such a request may be repeated. */
-export const isUnsent = ({ error }: Aci.Response): boolean =>
-  error?.code === "unavailable" && Predicate.hasProperty(error.detail, "sent") && error.detail.sent === false

@@ -9,7 +9,8 @@ import * as Aci from "../../../schema/Aci.ts"
 import * as Endpoint from "../transport/Endpoint.ts"
 import * as Manifests from "./Manifests.ts"
 import * as Programs from "./Programs.ts"
-import { isUnsent, type Link, unsent } from "./Provider.ts"
+import { isUnsent, unsent } from "../Responses.ts"
+import type { Link } from "./Provider.ts"
 import * as Waking from "./Waking.ts"
 
 const pollMs = 50

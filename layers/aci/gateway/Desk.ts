@@ -6,8 +6,7 @@ import type { Config } from "../../../schema/Config.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import type { Space } from "../../store/Space.ts"
 import type { StoreError } from "../../store/StoreError.ts"
-import type { Controller } from "../controller/Controller.ts"
-import * as Providers from "../controller/Providers.ts"
+import * as Controller from "../controller/Controller.ts"
 import * as Approvals from "./Approvals.ts"
 import * as Builtin from "./Builtin.ts"
 import * as Calls from "./Calls.ts"
@@ -15,7 +14,7 @@ import * as Gateway from "./Gateway.ts"
 import * as Tickets from "./Tickets.ts"
 
 export interface Desk {
-  readonly controller: Controller
+  readonly controller: Controller.Controller
   readonly approvals: Approvals.Approvals
   readonly gateway: Gateway.Gateway
   readonly dismiss: Tickets.Tickets["dismiss"]
@@ -29,7 +28,7 @@ interface Prepared {
 export const prepare: (config: () => Config) => Effect.Effect<Prepared, StoreError, SqlClient | Space | Scope.Scope> =
   Effect.fnUntraced(function* (config) {
     const { list, route } = yield* Builtin.make(config)
-    const controller = yield* Providers.make({ config, builtin: { capabilities: list(), call: route } })
+    const controller = yield* Controller.make({ config, builtin: { capabilities: list(), call: route } })
     const calls = yield* Calls.make(config, controller)
     return {
       calls,

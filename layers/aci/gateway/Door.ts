@@ -9,6 +9,7 @@ import { digestOf, newSecret } from "../../Secrets.ts"
 import { Tokens } from "../../store/Tokens.ts"
 import { type AciError, cannot } from "../AciError.ts"
 import * as Home from "../provider/Home.ts"
+import { unsent } from "../Responses.ts"
 import * as Endpoint from "../transport/Endpoint.ts"
 import type { Gateway } from "./Gateway.ts"
 
@@ -23,7 +24,7 @@ export const open: (
   const call: Aci.Call = Effect.fnUntraced(function* ({ action, caller, params, token }) {
     const digest = digestOf(token)
     const holder = own.get(digest) ?? (yield* Effect.orElseSucceed(issued.find(digest), () => null))
-    if (holder === null) return Aci.error("unavailable", "The store could not be read.", { sent: false })
+    if (holder === null) return unsent("The store could not be read.")
     if (holder === undefined) return Aci.error("unauthorized", "The token is not valid.")
     if (!holder.scopes.includes("call")) return Aci.error("forbidden", "This token lacks the call scope.")
     if (holder.name !== caller) return Aci.error("forbidden", "The token was issued to another caller.")

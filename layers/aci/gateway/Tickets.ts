@@ -13,6 +13,7 @@ import type { CallRecord } from "../../../schema/Trace.ts"
 import { fateOf } from "../../../src/explain/Story.ts"
 import type { Live } from "../../../src/live/Live.ts"
 import * as Records from "../../store/Records.ts"
+import { pending } from "../Responses.ts"
 import { type Calls, type Open, responseTo } from "./Calls.ts"
 
 export const Asked = Schema.Struct({
@@ -40,11 +41,6 @@ interface Ticket {
 /** Of calls that have ended. */
 const maxTickets = 256
 const ticketLifeMs = 10 * 60_000
-
-const pending = (call_id: string): Aci.Response =>
-  Aci.error("pending", `It waits for a person to run dipecs approve. Ask for its end with ${Aci.resultAction}.`, {
-    call_id
-  })
 
 /** Without its ticket, a caller must still learn whether the call ran, or it would make it again. */
 const fromTrace = (caller: string, call_id: string): Effect.Effect<Aci.Response, never, SqlClient> =>

@@ -2,7 +2,7 @@ import { Effect, Exit, Layer, Schema, Scope } from "effect"
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
-import * as Providers from "../../../layers/aci/controller/Providers.ts"
+import * as Controller from "../../../layers/aci/controller/Controller.ts"
 import * as Sqlite from "../../../layers/store/sqlite/Sqlite.ts"
 import * as Aci from "../../../schema/Aci.ts"
 import { Config } from "../../../schema/Config.ts"
@@ -40,7 +40,7 @@ export const controller = async (aci = {}, data_dir = scratch()) => {
     Layer.buildWithScope(Sqlite.layer(join(data_dir, "db"), Sqlite.inThread), scope)
   )
   const service = await Effect.runPromise(
-    Providers.make({ config: () => config, builtin }).pipe(Effect.provide(store), Scope.provide(scope))
+    Controller.make({ config: () => config, builtin }).pipe(Effect.provide(store), Scope.provide(scope))
   )
   const promised = ["invoke", "add", "grant", "remove"].map((name) => [
     name,
