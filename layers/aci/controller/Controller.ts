@@ -143,6 +143,22 @@ export const make: (options: Options) => Effect.Effect<Controller, StoreError, S
       return { name, kind: "manifest", state: "stopped", detail: null, ...bar, permissions, capabilities: [] }
     }
 
+    /** A misspelt key would leave a risk lower than its user believes. */
+    const strayRisks = (): string | null => {
+      const isKnown = (key: string): boolean =>
+        offers.has(key) || members.has(key) || found.some(({ name }) => name === key)
+      const stray = Object.keys(config().aci.risks).filter((key) => !isKnown(key))
+      return stray.length > 0
+        ? `No provider is or offers ${stray.slice(0, 5).join(", ")}, which aci.risks names.`
+        : null
+    }
+
+    const describeOwn = (member: Member.Member): Array<Aci.ProviderStatus> => {
+      const status = statusOf(member, offers)
+      if (status.kind === "manifest") return []
+      return [status.kind === "builtin" ? { ...status, detail: status.detail ?? strayRisks() } : status]
+    }
+
     /** Changes the note on one manifest, as judged just now. */
     const edit = <A>(work: () => Effect.Effect<A, ControllerError | StoreError>): Effect.Effect<A, ControllerError> =>
       Effect.andThen(reconcile, Effect.suspend(work)).pipe(
@@ -216,10 +232,7 @@ export const make: (options: Options) => Effect.Effect<Controller, StoreError, S
           identity: digestOf(name + provider.identity)
         }
       },
-      providers: () => [
-        ...[...members.values()].flatMap((each) => (each.provider.kind === "manifest" ? [] : statusOf(each, offers))),
-        ...found.map(describe)
-      ],
+      providers: () => [...[...members.values()].flatMap(describeOwn), ...found.map(describe)],
       refresh,
       invoke: (id, params) =>
         Effect.suspend(

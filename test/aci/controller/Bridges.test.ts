@@ -165,3 +165,9 @@ it("says whether the configured programs are there", () => {
 it("says plainly what a provider's name may be", () => {
   expect(home().command(["aci", "grant", "a b"]).stderr).toContain('"a b". Expected a name of')
 })
+
+it("says when aci.risks names nothing that is offered", async () => {
+  const commands = { "main.door.open": { description: "Opens", command: "true", risk: "Low" } }
+  const c = await controller({ commands, risks: { "main.door.opn": "High", "main.door.open": "Medium" } })
+  expect(c.status("dipecs").detail).toBe("No provider is or offers main.door.opn, which aci.risks names.")
+})
