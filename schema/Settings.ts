@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CapabilityId } from "./Aci.ts"
 import { ActionType } from "./Intent.ts"
+import { isLoopback } from "./Loopback.ts"
 import { AppId } from "./Primitives.ts"
 
 export const setting = <S extends Schema.Top>(
@@ -45,8 +46,7 @@ const Endpoint = Schema.String.check(
   })
 )
 
-const isPlainAndRemote = (endpoint: string): boolean =>
-  /^http:/i.test(endpoint) && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname)
+const isPlainAndRemote = (endpoint: string): boolean => /^http:/i.test(endpoint) && !isLoopback(new URL(endpoint))
 
 const JsonObject = Schema.String.check(
   Schema.isMaxLength(2000),

@@ -8,6 +8,7 @@ import * as Records from "../../layers/store/Records.ts"
 import * as Scores from "../../layers/store/Scores.ts"
 import * as Sqlite from "../../layers/store/sqlite/Sqlite.ts"
 import { DeviceId } from "../../schema/Primitives.ts"
+import { dayMs } from "../../schema/Time.ts"
 import { type Decision, windowNumber } from "../../schema/Trace.ts"
 import * as Score from "../../src/habits/Score.ts"
 import * as Pipeline from "../../src/Pipeline.ts"
@@ -38,7 +39,7 @@ export const fill = (folder: string, size: number): Promise<void> => {
       Stream.take(pattern),
       Stream.runCollect
     )
-    const timeOf = (serial: number): number => Math.round(nowMs - (1 - serial / half) * days * Scores.dayMs)
+    const timeOf = (serial: number): number => Math.round(nowMs - (1 - serial / half) * days * dayMs)
     for (let round = 0; round < half / pattern; round++) {
       const records = decisions.flatMap((decision, index) => {
         const serial = round * pattern + index
@@ -50,6 +51,6 @@ export const fill = (folder: string, size: number): Promise<void> => {
     const [observe, score] = [Score.observer(yield* Settings), Score.initial()]
     const outcomes = decisions.flatMap((decision) => observe(score, decision)).slice(-20)
     const ofEach = new Map([busy, ...fleet].map((device) => [device, outcomes]))
-    for (let day = 0; day < days; day++) yield* sql.batch(Scores.add(sql, ofEach, nowMs - day * Scores.dayMs))
+    for (let day = 0; day < days; day++) yield* sql.batch(Scores.add(sql, ofEach, nowMs - day * dayMs))
   }).pipe(Effect.provide(Sqlite.layer(join(folder, "dipecs.db"), Sqlite.inThread)), Effect.runPromise)
 }

@@ -1,4 +1,5 @@
 /** What the daemon says when it starts: what it watches, where it stores, and what it may do. */
+import { fileURLToPath } from "node:url"
 import type { Finding } from "../../layers/Finding.ts"
 import manifest from "../../package.json" with { type: "json" }
 import type { Config } from "../../schema/Config.ts"
@@ -12,8 +13,12 @@ const deeds = {
   ReleaseMemory: "release memory"
 }
 
-const blind =
-  "\nUntil it sees which app is in use, it has nothing to foresee. To see it at work on a sample day: npm run demo\n"
+const sample = fileURLToPath(new URL("../../examples/sample-day.jsonl", import.meta.url))
+
+const blind = `
+Until it sees which app is in use, it has nothing to foresee. To see it at work on a sample day: npm run demo
+in a checkout, or dipecs replay ${sample} --serve
+`
 
 /** `reach` names the places where actions are real. */
 export const powers = ({ cloud_llm, dry_run, policy }: Config, reach: ReadonlyArray<string>): string => {

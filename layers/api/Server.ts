@@ -27,7 +27,7 @@ import * as Guard from "./Guard.ts"
 import * as Operations from "./Operations.ts"
 import * as Uploads from "./Uploads.ts"
 
-export class ListenError extends Schema.TaggedError<ListenError>()("ListenError", { message: Schema.String }) {}
+class ListenError extends Schema.TaggedError<ListenError>()("ListenError", { message: Schema.String }) {}
 
 const host = "127.0.0.1"
 const maxConnections = 1024

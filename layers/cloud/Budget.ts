@@ -2,8 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Settings } from "../../schema/Settings.ts"
-
-export const hourMs = 3_600_000
+import { hourMs } from "../../schema/Time.ts"
 
 export interface Spending {
   readonly id: number

@@ -6,8 +6,8 @@ import * as HttpClientRequest from "effect/http/HttpClientRequest"
 import * as Stream from "effect/Stream"
 import type { BackendFailure } from "../../schema/Route.ts"
 import type { Settings } from "../../schema/Settings.ts"
+import { hourMs } from "../../schema/Time.ts"
 import { CloudLlmError } from "../../src/backends/CloudLlm.ts"
-import { hourMs } from "./Budget.ts"
 import * as Dialect from "./Dialect.ts"
 
 const maxReplyBytes = 512 * 1024

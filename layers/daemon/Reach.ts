@@ -5,6 +5,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import type * as Stream from "effect/Stream"
 import type { Config } from "../../schema/Config.ts"
 import type { Forgotten, NodeStatus, Selection } from "../../schema/Daemon.ts"
+import { hourMs } from "../../schema/Time.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import type { Step } from "../../src/device/Step.ts"
 import type { Keeper, KeeperError } from "../../src/Keeper.ts"
@@ -57,8 +58,6 @@ export interface Join {
   readonly isShared: boolean
   readonly reach: (node: Node) => Effect.Effect<Reach, StoreError, SqlClient | Scope.Scope>
 }
-
-const hourMs = 3_600_000
 
 const reach: Join["reach"] = ({ age, aside, decisions, desk, grown, inContext, offer, reload, retain }) => {
   const forgetting = (work: ReturnType<typeof Forget.finish>): Task<Forgotten> =>

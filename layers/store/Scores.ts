@@ -4,13 +4,12 @@ import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Accuracy } from "../../schema/Daemon.ts"
+import { dayMs } from "../../schema/Time.ts"
 import { marks } from "../../src/habits/Marks.ts"
 import { type Outcome, percent } from "../../src/habits/Score.ts"
 import type { Commit } from "../../src/Keeper.ts"
 import { inChunks } from "./Chunks.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
-
-export const dayMs = 86_400_000
 
 /** What one switch adds to each column. */
 const columns = { switches: (): number => 1, ...marks, prewarms: ({ prewarms }: Outcome): number => prewarms }

@@ -4,8 +4,8 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import { type CloudFate, type CloudLog, DayScore, type Overview, type StoredApp } from "../../schema/Dashboard.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
+import { dayMs } from "../../schema/Time.ts"
 import type { Decision } from "../../schema/Trace.ts"
-import { dayMs } from "./Scores.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 export type Query<A> = Effect.Effect<A, StoreError, SqlClient>

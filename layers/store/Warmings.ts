@@ -5,7 +5,7 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Account, Selection } from "../../schema/Daemon.ts"
 import { hostDevice } from "../../schema/Primitives.ts"
-import { dayMs } from "./Scores.ts"
+import { dayMs } from "../../schema/Time.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 export interface Warming {

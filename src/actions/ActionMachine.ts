@@ -14,7 +14,7 @@ export type ActionEvent =
   | "cancel"
   | "retry"
 
-export const transitions: Readonly<Record<ActionState, Partial<Record<ActionEvent, ActionState>>>> = {
+const transitions: Readonly<Record<ActionState, Partial<Record<ActionEvent, ActionState>>>> = {
   Proposed: { received: "Validated" },
   Validated: { struct_check_pass: "Authorized", struct_check_fail: "Failed" },
   Authorized: { policy_approve: "Executing", policy_ask: "AwaitingApproval", policy_reject: "Failed" },

@@ -8,6 +8,7 @@
 import * as Schema from "effect/Schema"
 import { AppId, Count } from "../../schema/Primitives.ts"
 import type { Settings } from "../../schema/Settings.ts"
+import { dayMs } from "../../schema/Time.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
 import * as Shells from "./Shells.ts"
@@ -16,7 +17,6 @@ import * as Shells from "./Shells.ts"
 const leadMs = 500
 /** Fixed, so that scores under different settings compare. */
 const coldMs = 30 * 60_000
-const dayMs = 86_400_000
 const maxApps = 256
 const maxWarmed = 1024
 /** Two full windows of early firings. */

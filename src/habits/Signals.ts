@@ -1,11 +1,8 @@
 /** What the model looks at. Each signal gives a candidate app a value that is zero when it says nothing. */
+import { dayMs, hourMs, minuteMs } from "../../schema/Time.ts"
 import { log } from "./Arithmetic.ts"
 import { type App, type HabitState, modes } from "./HabitState.ts"
 import { type Fading, key, none } from "./Tallies.ts"
-
-const minuteMs = 60_000
-const hourMs = 60 * minuteMs
-const dayMs = 24 * hourMs
 
 /** Why an app is forecast. `docs/forecast.md` has each in words. */
 export const reasons = [

@@ -4,9 +4,9 @@ import type { SuggestedAction } from "../../schema/Intent.ts"
 import { AppId, Count } from "../../schema/Primitives.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Settings } from "../../schema/Settings.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import * as Mutable from "../device/Mutable.ts"
 
-const minuteMs = 60_000
 const maxApps = 512
 const maxCooldowns = 1024
 

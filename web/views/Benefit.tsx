@@ -2,6 +2,7 @@
 import type { VNode } from "preact"
 import uPlot from "uplot"
 import type { DayScore } from "../../schema/Dashboard.ts"
+import { dayMs } from "../../schema/Time.ts"
 import * as Standing from "../../src/explain/Standing.ts"
 import { megabytes, moment, number, some } from "../../src/explain/Text.ts"
 import { percent } from "../../src/habits/Score.ts"
@@ -14,7 +15,6 @@ import type { Shown } from "../Shown.ts"
 
 type Days = ReadonlyArray<DayScore>
 
-const dayMs = 86_400_000
 const periods = [
   ["Week", 7],
   ["Month", 30],

@@ -4,6 +4,7 @@ import type { VNode } from "preact"
 import { maxSpanMs, type Timeline } from "../../schema/Dashboard.ts"
 import { AppId, type DeviceId, Timestamp } from "../../schema/Primitives.ts"
 import { DecisionRoute } from "../../schema/Route.ts"
+import { hourMs } from "../../schema/Time.ts"
 import { Outcome } from "../../schema/Trace.ts"
 import { moment, number, some } from "../../src/explain/Text.ts"
 import * as Words from "../../src/explain/Words.ts"
@@ -16,7 +17,6 @@ import { Card, Choice, Empty, Icon, Loaded, NothingYet, Notice } from "../parts/
 import { Lanes } from "../parts/Lanes.tsx"
 import type { Shown } from "../Shown.ts"
 
-const hourMs = 3_600_000
 const minSpanMs = 10_000
 const followMs = 10_000
 

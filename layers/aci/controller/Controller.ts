@@ -26,7 +26,7 @@ import * as Remote from "./Remote.ts"
 import * as Watch from "./Watch.ts"
 
 /** Its message tells a person what to do. */
-export class ControllerError extends Schema.TaggedError<ControllerError>()("ControllerError", {
+class ControllerError extends Schema.TaggedError<ControllerError>()("ControllerError", {
   message: Schema.String
 }) {}
 

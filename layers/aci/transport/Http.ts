@@ -6,6 +6,7 @@ import type * as Scope from "effect/Scope"
 import { once } from "node:events"
 import * as Http from "node:http"
 import * as Aci from "../../../schema/Aci.ts"
+import { isLoopback } from "../../../schema/Loopback.ts"
 import { type AciError, cannot } from "../AciError.ts"
 import * as Json from "../Json.ts"
 import * as Wire from "./Wire.ts"
@@ -16,7 +17,7 @@ const notLoopback = "its endpoint is neither unix:PATH nor an http:// URL on loo
 
 const loopbackUrl = (text: string): URL | undefined => {
   const url = URL.parse(text)
-  return url?.protocol === "http:" && /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname) ? url : undefined
+  return url?.protocol === "http:" && isLoopback(url) ? url : undefined
 }
 
 /** No resolver is asked, which could name any machine. */

@@ -7,14 +7,13 @@ import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import type { ActionType } from "../../../schema/Intent.ts"
 import { localDevice } from "../../../schema/Primitives.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import type { ExecutorError } from "../../../src/actions/Executor.ts"
 import { isPackage } from "../../android/Adb.ts"
 import * as Finding from "../../Finding.ts"
 import * as Deeds from "../Deeds.ts"
 import type { Kind } from "../Executors.ts"
 import * as Wire from "./Wire.ts"
-
-const minuteMs = 60_000
 
 /** Five refusals in a row, however far apart, make the app lock everybody out. After the fourth, only a reload tries again. */
 const pausesMs = [minuteMs, 10 * minuteMs, 60 * minuteMs]

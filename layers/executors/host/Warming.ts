@@ -8,6 +8,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import { isAbsolute } from "node:path"
 import type { Config } from "../../../schema/Config.ts"
 import type { AppId } from "../../../schema/Primitives.ts"
+import { hourMs } from "../../../schema/Time.ts"
 import type { ExecutorError } from "../../../src/actions/Executor.ts"
 import { Desktop } from "../../host/Desktop.ts"
 import { isHost } from "../../host/Entries.ts"
@@ -27,7 +28,6 @@ export interface Warming {
 }
 
 const MB = 2 ** 20
-const hourMs = 3_600_000
 
 /** An app is surveyed this long after it got the focus, and again, for one that is slow to start. */
 const surveysMs = [1000, 5000]

@@ -4,9 +4,9 @@
  */
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { minuteMs } from "../../../schema/Time.ts"
 import * as Timeline from "./Timeline.ts"
 
-const minuteMs = 60_000
 const historyMs = 30 * 24 * 60 * minuteMs
 
 /** A server pages from the newest event only, so a backlog is read in slices of time. */

@@ -4,6 +4,7 @@ import * as HttpClient from "effect/http/HttpClient"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { hostname } from "node:os"
+import { isLoopback } from "../../../schema/Loopback.ts"
 import { maybe } from "../../../schema/Primitives.ts"
 import * as Timeline from "./Timeline.ts"
 
@@ -35,7 +36,7 @@ export const at = (address: string): Server | undefined => {
   if (url === null || !/^https?:$/.test(url.protocol)) return undefined
   return {
     url: url.origin + url.pathname.replace(/(?:\/api(?:\/0)?)?\/*$/, ""),
-    isLoopback: /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname)
+    isLoopback: isLoopback(url)
   }
 }
 

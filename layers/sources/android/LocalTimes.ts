@@ -1,8 +1,6 @@
 /** Turns the readings of a phone's wall clock, in the order in which they were made, into instants. */
+import { dayMs, minuteMs } from "../../../schema/Time.ts"
 import * as UtcOffsets from "../../../src/UtcOffsets.ts"
-
-const minuteMs = 60_000
-const dayMs = 86_400_000
 
 const form =
   /^(?:(\d{4})-)?(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]) ([01]\d|2[0-3]):([0-5]\d):([0-6]\d)(?:\.(\d{3})\d*)?(?: ([+-]\d\d)(\d\d))?$/

@@ -1,7 +1,6 @@
 /** Reads calendar dates. Whether the day or the month comes first is settled for a whole file, never for one cell. */
+import { dayMs } from "../../../../schema/Time.ts"
 import { type DateOrder, dateOrders } from "../Format.ts"
-
-export const dayMs = 86_400_000
 
 /** A date's midnight under each order, or NaN where it is no date. */
 export type Day = Readonly<Record<DateOrder, number>>

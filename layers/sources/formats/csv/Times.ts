@@ -1,5 +1,6 @@
 /** Reads a time from one cell, or from a date's cell and a clock's. */
-import { type Calendar, type Day, dayMs, fromSerial } from "./Dates.ts"
+import { dayMs } from "../../../../schema/Time.ts"
+import { type Calendar, type Day, fromSerial } from "./Dates.ts"
 
 interface Time {
   /** Since the start of `day` in UTC, or since 1970 if there is none. */
