@@ -1,6 +1,6 @@
 /** A worker thread that answers requests in their order. Nothing handles its death, which ends the process like any crash. */
 import * as Effect from "effect/Effect"
-import { Worker, type WorkerOptions } from "node:worker_threads"
+import { Worker } from "node:worker_threads"
 
 export interface Thread<Request, Reply> {
   readonly ask: (request: Request) => Effect.Effect<Reply>
@@ -10,8 +10,11 @@ export interface Thread<Request, Reply> {
 }
 
 /** `name` is an entry of the build, which puts it beside the bundle. */
-export const start = <Request, Reply>(name: string, options?: WorkerOptions): Thread<Request, Reply> => {
-  const worker = new Worker(new URL(`${name}.js`, import.meta.url), options)
+export const start = <Request, Reply>(name: string, workerData?: unknown): Thread<Request, Reply> => {
+  const worker = new Worker(new URL(`${name}.js`, import.meta.url), {
+    workerData,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 }
+  })
   const waiting: Array<(reply: Reply) => void> = []
   worker.on("message", (reply) => waiting.shift()?.(reply))
   return {

@@ -11,9 +11,11 @@ export interface Written {
   readonly marks: ReadonlyArray<number>
 }
 
-/** A key as it follows the keys before it. Records have few shapes, so the next key is nearly always the first one tried. */
+/** A key as it follows the keys before it. Records have few shapes, so the next key is soon found. */
 class Key {
-  readonly followers: Array<Key> = []
+  follower: Key | undefined = undefined
+  /** Another key that has followed the same ones. */
+  rival: Key | undefined = undefined
   /** Stands before the first key of this key's value. */
   inner: Key | undefined = undefined
   readonly name: string
@@ -94,10 +96,12 @@ export const writer = (marked: ReadonlyArray<string>): ((values: ReadonlyArray<u
   }
 
   const follower = (last: Key, name: string, isFirst: boolean): Key => {
-    for (const key of last.followers) if (key.name === name) return key
-    const key = new Key(name, `${isFirst ? "{" : ","}${JSON.stringify(name)}:`, marked.includes(name))
-    last.followers.push(key)
-    return key
+    let key = last.follower
+    while (key !== undefined && key.name !== name) key = key.rival
+    if (key !== undefined) return key
+    key = new Key(name, `${isFirst ? "{" : ","}${JSON.stringify(name)}:`, marked.includes(name))
+    key.rival = last.follower
+    return (last.follower = key)
   }
 
   const putObject = (from: number, object: object, start: Key): number => {

@@ -80,8 +80,13 @@ export class Model {
     }
     const slots = habits.apps.length
     for (let signal = 0; signal < signalCount; signal++) {
-      let gradient = 0
-      for (let slot = 0; slot < slots; slot++) gradient += (errors[slot] ?? 0) * (values[signal * maxApps + slot] ?? 0)
+      // Two sums, because each addition waits for the one before.
+      let [even, odd] = [0, 0]
+      for (let slot = 0, at = signal * maxApps; slot < slots; slot += 2, at += 2) {
+        even += (errors[slot] ?? 0) * (values[at] ?? 0)
+        odd += (errors[slot + 1] ?? 0) * (values[at + 1] ?? 0)
+      }
+      const gradient = even + odd
       nudge(habits.weights, signal, gradient, rates.shared, damping.shared)
       nudge(habits.weights, (mode + 1) * shared.signals + signal, gradient, rates.ofMode, damping.shared)
     }

@@ -5,11 +5,11 @@
  */
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { Unpackr } from "msgpackr/unpack"
 import { availableParallelism } from "node:os"
 import { LF, Splitter } from "../../../src/ingress/Lines.ts"
 import { type Outcome, Sifted } from "../../../src/ingress/Sieve.ts"
 import * as Thread from "../../Thread.ts"
+import * as Codebook from "./Codebook.ts"
 import type { Format } from "./Format.ts"
 
 /** A shorter recording would be over before the thread is of use. */
@@ -19,7 +19,7 @@ const minBytes = 512 * 1024
 const ahead = { chunks: 12, backlog: 6 }
 
 /** A chunk, and what the thread made of its whole lines, if it had them. */
-type Cut = readonly [chunk: Uint8Array, packed?: Uint8Array]
+type Cut = readonly [chunk: Uint8Array, sifted?: Codebook.Coded]
 
 /** The first line may have begun in the chunk before, and the last may go on in the next. */
 const wholeLinesOf = (chunk: Uint8Array): readonly [from: number, to: number] => [
@@ -31,8 +31,8 @@ export const read: Format = (bytes) =>
   Stream.unwrap(
     Effect.gen(function* () {
       const splitter = new Splitter()
-      const unpacker = new Unpackr({ sequential: true })
-      let thread: Thread.Thread<Uint8Array, Uint8Array> | undefined
+      const decode = Codebook.decoder<Outcome>()
+      let thread: Thread.Thread<Uint8Array, Codebook.Coded> | undefined
       let seenBytes = 0
       yield* Effect.addFinalizer(() => thread?.stop ?? Effect.void)
 
@@ -41,16 +41,15 @@ export const read: Format = (bytes) =>
         if (seenBytes >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
         const block = chunk.subarray(...wholeLinesOf(chunk))
         return thread && thread.backlog() < ahead.backlog && block.length > 0
-          ? Effect.map(thread.ask(block), (packed) => [chunk, packed])
+          ? Effect.map(thread.ask(block), (sifted) => [chunk, sifted])
           : Effect.succeed([chunk])
       }
 
-      const rowsOf = ([chunk, packed]: Cut): ReadonlyArray<unknown> => {
-        if (packed === undefined) return splitter.push(chunk)
+      const rowsOf = ([chunk, sifted]: Cut): ReadonlyArray<unknown> => {
+        if (sifted === undefined) return splitter.push(chunk)
         const [from, to] = wholeLinesOf(chunk)
         const rows: Array<unknown> = splitter.push(chunk.subarray(0, from))
-        const outcomes: ReadonlyArray<Outcome> = unpacker.unpack(packed)
-        for (const outcome of outcomes) rows.push(new Sifted([outcome]))
+        for (const outcome of decode(sifted)) rows.push(new Sifted([outcome]))
         splitter.push(chunk.subarray(to))
         return rows
       }

@@ -22,11 +22,7 @@ export const inThread: Transport = (path) => {
   return (request) => Effect.sync(() => answer(request))
 }
 
-export const inWorker: Transport = (path) =>
-  Thread.start<Driver.Request, Driver.Reply>("sqlite-worker", {
-    workerData: path,
-    resourceLimits: { maxYoungGenerationSizeMb: 8 }
-  }).ask
+export const inWorker: Transport = (path) => Thread.start<Driver.Request, Driver.Reply>("sqlite-worker", path).ask
 
 const connectionOver = (send: ReturnType<Transport>): Connection => {
   const ask = (request: Driver.Request): Effect.Effect<Array<Array<unknown>>, SqlError> =>
