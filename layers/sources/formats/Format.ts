@@ -12,6 +12,8 @@ export type DateOrder = (typeof dateOrders)[number]
 export type Role = "app" | "time" | "date" | "user" | "event"
 
 export interface Options {
+  /** In bytes, if it is known beforehand. */
+  readonly size?: number
   /** Each by its name or its number from 1, or `none`. */
   readonly columns?: { readonly [role in Role]?: string | undefined }
   readonly dateOrder?: DateOrder | undefined

@@ -13,7 +13,10 @@ import * as Codebook from "./Codebook.ts"
 import type { Format } from "./Format.ts"
 
 /** A shorter recording would be over before the thread is of use. */
-const minBytes = 512 * 1024
+const minBytes = 8 * 2 ** 20
+
+/** The thread is slow at first. Helping it then would only have the same code compiled twice. */
+const warmUpChunks = 24
 
 /** How many chunks are read ahead of the pipeline, and how many of them may wait for the thread. */
 const ahead = { chunks: 12, backlog: 6 }
@@ -27,22 +30,22 @@ const wholeLinesOf = (chunk: Uint8Array): readonly [from: number, to: number] =>
   chunk.lastIndexOf(LF) + 1
 ]
 
-export const read: Format = (bytes) =>
+export const read: Format = (bytes, { size = 0 }) =>
   Stream.unwrap(
     Effect.gen(function* () {
       const splitter = new Splitter()
       const decode = Codebook.decoder<Outcome>()
       let thread: Thread.Thread<Uint8Array, Codebook.Coded> | undefined
-      let seenBytes = 0
+      let [seenBytes, offered] = [0, 0]
       yield* Effect.addFinalizer(() => thread?.stop ?? Effect.void)
 
       const cut = (chunk: Uint8Array): Effect.Effect<Cut> => {
         seenBytes += chunk.length
-        if (seenBytes >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
+        if (Math.max(size, seenBytes) >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
         const block = chunk.subarray(...wholeLinesOf(chunk))
-        return thread && thread.backlog() < ahead.backlog && block.length > 0
-          ? Effect.map(thread.ask(block), (sifted) => [chunk, sifted])
-          : Effect.succeed([chunk])
+        if (!thread || block.length === 0 || (offered++ >= warmUpChunks && thread.backlog() >= ahead.backlog))
+          return Effect.succeed([chunk])
+        return Effect.map(thread.ask(block), (sifted) => [chunk, sifted])
       }
 
       const rowsOf = ([chunk, sifted]: Cut): ReadonlyArray<unknown> => {
