@@ -49,7 +49,10 @@ export const flags = (
 export type How = Options & { readonly format: Formats.Name | undefined }
 
 export const rows = (input: Input, { format, ...options }: How): Stream.Stream<unknown, CommandError> =>
-  (format ? Formats.named(format) : Formats.detected)(Progress.track(input), { ...options, size: Number(input.info?.size ?? 0) }).pipe(
+  (format ? Formats.named(format) : Formats.detected)(Progress.track(input), {
+    ...options,
+    size: Number(input.info?.size ?? 0)
+  }).pipe(
     Stream.mapError((error) =>
       error._tag === "FormatError"
         ? new CommandError({ message: `Cannot read ${input.name}: ${error.message}` })

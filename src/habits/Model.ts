@@ -5,7 +5,7 @@
  * A model owns only scratch space. `evaluate` fills it for one device, and the rest reads it.
  */
 import { exp, log } from "./Arithmetic.ts"
-import { type HabitState, maxApps } from "./HabitState.ts"
+import { type App, type HabitState, maxApps } from "./HabitState.ts"
 import * as Signals from "./Signals.ts"
 import * as Tallies from "./Tallies.ts"
 import { nudge, ofApp, read, shared } from "./Weights.ts"
@@ -104,48 +104,55 @@ export class Model {
 
   #scoreApps(habits: HabitState): void {
     const { app_weights, apps, current, mode, now_ms, others, tallies } = habits
-    const shares = this.#shares
-    const values = this.#values
+    const [shares, values, ageSteps, scores] = [this.#shares, this.#values, this.#ageSteps, this.probabilities]
     const weights = this.#weights
+    const [ofOverall, ofAge, ofRank] = [weights[overall] ?? 0, weights[byAge] ?? 0, weights[byRank] ?? 0]
+    const count = others.length
     const perCount =
-      1 / (Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * others.length)
+      1 / (Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * count)
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
-    const before = current * ofApp.size
-    for (let rank = 0; rank < others.length; rank++) {
+    const byNextRank = current * ofApp.size + ofApp.byNextRank + mode * 7
+    for (let rank = 0; rank < count; rank++) {
       const slot = others[rank] ?? 0
       const app = apps[slot]
       if (!app) continue
       const own = slot * ofApp.size
+      const awayMs = now_ms - app.left_ms
       const share = (shares[slot] = ((shares[slot] ?? 0) + unseenCount) * perCount)
-      const ageStep = (this.#ageSteps[slot] = Signals.ageStep(now_ms - app.left_ms))
-      this.probabilities[slot] =
-        (weights[overall] ?? 0) * (values[overall * maxApps + slot] = log(share * others.length)) +
-        (weights[byAge] ?? 0) * (values[byAge * maxApps + slot] = Signals.ageValue(now_ms - app.left_ms)) +
-        (weights[byRank] ?? 0) * (values[byRank * maxApps + slot] = rankValues[rank] ?? 0) +
-        read(app_weights, own + ofApp.byAge + ageStep) +
+      scores[slot] =
+        ofOverall * (values[overall * maxApps + slot] = log(share * count)) +
+        ofAge * (values[byAge * maxApps + slot] = Signals.ageValue(awayMs)) +
+        ofRank * (values[byRank * maxApps + slot] = rankValues[rank] ?? 0) +
+        read(app_weights, own + ofApp.byAge + (ageSteps[slot] = Signals.ageStep(awayMs))) +
         read(app_weights, own + byHour) +
         read(app_weights, own + ofApp.byRank + Math.min(rank, 2)) +
-        (before >= 0 ? read(app_weights, before + ofApp.byNextRank + mode * 7 + (rankSteps[rank] ?? 0)) : 0)
-      if (rank === 0) this.#add(slot, wasPrevious, 1)
-      if (app.notified_ms === null) continue
-      Signals.readNotice(app, now_ms - app.notified_ms, share, habits, this.#notice)
-      for (let index = 0; index < this.#notice.length; index++)
-        this.#add(slot, firstNotice + index, this.#notice[index] ?? 0)
+        (current === Tallies.none ? 0 : read(app_weights, byNextRank + (rankSteps[rank] ?? 0)))
+      if (app.notified_ms !== null) this.#scoreNotice(habits, slot, app, now_ms - app.notified_ms)
     }
+    if (others[0] !== undefined) this.#add(others[0], wasPrevious, 1)
+  }
+
+  #scoreNotice(habits: HabitState, slot: number, app: App, ageMs: number): void {
+    const notice = this.#notice
+    Signals.readNotice(app, ageMs, this.#shares[slot] ?? 1, habits, notice)
+    for (let index = 0; index < notice.length; index++) this.#add(slot, firstNotice + index, notice[index] ?? 0)
   }
 
   #scoreCues(habits: HabitState): void {
     const { current, tallies } = habits
+    const [shares, values, scores] = [this.#shares, this.#values, this.probabilities]
     let signal = firstCue
     for (const cue of Signals.cues) {
       const tally = Tallies.entriesOf(tallies, cue.situation(habits))
+      const weight = this.#weights[signal] ?? 0
       let seen = 0
       for (let entry = 0; entry < tally.length; entry += 2) {
         const slot = tally[entry] ?? current
         const count = tally[entry + 1] ?? 0
         if (slot === current) continue
         seen += count
-        this.#add(slot, signal, log(1 + count / (smoothing * (this.#shares[slot] ?? 1))))
+        const value = (values[signal * maxApps + slot] = log(1 + count / (smoothing * (shares[slot] ?? 1))))
+        scores[slot] = (scores[slot] ?? 0) + weight * value
       }
       this.#neutral[signal++] = log(1 + seen / smoothing)
     }

@@ -34,8 +34,11 @@ export const hourOf = ({ local_ms }: HabitState): number =>
 // Day 0 was a Thursday.
 const isWeekend = ({ local_ms }: HabitState): boolean => (Math.floor(local_ms / dayMs) + 5) % 7 < 2
 
-/** Eight steps, each about six times the last, from under five seconds to over two days. */
-export const ageStep = (ms: number): number => Math.min((log(ms * 0.001 + 1) * 0.58) | 0, 7)
+/** By how many bits a number of seconds has. */
+const ageSteps = Uint8Array.from({ length: 33 }, (_, bits) => Math.min(0.4 * bits - 0.1, 7))
+
+/** Eight steps, each four or eight times the last, from under four seconds to over a day and a half. */
+export const ageStep = (ms: number): number => ageSteps[32 - Math.clz32(ms / 1024)] ?? 7
 
 export const overall: Cue = { reason: "often_used", prior: 0.7, situation: () => key(0), keep: 0.998, maxApps: 64 }
 
