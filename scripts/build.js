@@ -1,7 +1,8 @@
-// The library as plain modules with declarations, and the command as one bundle, which starts three times as fast. Then the dashboard.
+// The library as plain modules with declarations, and the command as a bundle with its bytecode, which starts four times as fast. Then the dashboard.
 import { execFileSync } from "node:child_process"
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { relative } from "node:path"
+import { devNull } from "node:os"
+import { relative, resolve } from "node:path"
 import { build as esbuild } from "esbuild"
 import { build as rolldown } from "rolldown"
 
@@ -13,7 +14,8 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", 
 
 // Rolldown keeps each `const`, which esbuild turns into a `var` that V8 cannot fold: a tenth of a replay's time.
 const entries = {
-  main: "cli/main.ts",
+  main: "cli/Launcher.ts",
+  command: "cli/main.ts",
   "jsonl-worker": "layers/sources/formats/JsonlWorker.ts",
   "sqlite-worker": "layers/store/sqlite/Worker.ts"
 }
@@ -23,8 +25,17 @@ const command = await rolldown(
     // libsql is native. Undici would be loaded only by an HTTP client that we do not use.
     external: ["libsql", "undici"],
     platform: "node",
+    // Effect looks for a bundler's `import.meta.env`, which is rightly empty.
+    checks: { emptyImportMeta: false },
     transform: { target: "node20" },
-    output: { dir: "dist/cli", comments: false, minify: { mangle: false } }
+    output: {
+      dir: "dist/cli",
+      format: "cjs",
+      dynamicImportInCjs: false,
+      strict: true,
+      comments: false,
+      minify: { mangle: false }
+    }
   }))
 )
 
@@ -42,6 +53,14 @@ const page = await esbuild({
 const main = "dist/cli/main.js"
 writeFileSync(main, `#!/usr/bin/env node\n${readFileSync(main, "utf8")}`)
 chmodSync(main, 0o755)
+writeFileSync("dist/cli/package.json", '{ "type": "commonjs" }\n')
+
+// The launcher's bytecode is that of all the functions that one replay runs.
+const rehearsal = `const { bytecode, script } = require("./${main}")
+  process.on("exit", () => fs.writeFileSync(bytecode, script.createCachedData()))`
+execFileSync(process.execPath, ["--eval", rehearsal, "dipecs", "replay", "examples/sample-day.jsonl", "-o", devNull], {
+  env: { XDG_CONFIG_HOME: resolve("dist") }
+})
 
 const modules = [
   ...command.flatMap(({ output }) => output.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id)))),

@@ -1,11 +1,11 @@
 import { Effect } from "effect"
 import { execSync } from "node:child_process"
-import { existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { cpSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import * as Recording from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { cli, dipecs, jsonl, parseLines, root, run, scratch } from "../processes.ts"
+import { cli, dipecs, jsonl, node, parseLines, root, run, scratch } from "../processes.ts"
 import { minute, replay, settings, T, withoutLatency } from "../support.ts"
 
 const sample = "examples/sample-day.jsonl"
@@ -82,6 +82,16 @@ it.each([
   [["version"], ["--version"]]
 ])("takes %j for %j", (words, flags) => {
   expect(dipecs(words)).toMatchObject({ status: 0, stdout: dipecs(flags).stdout })
+})
+
+it("starts from its bytecode, and alike without it", () => {
+  const program = `const { script } = require(${JSON.stringify(cli)}); console.error(script.cachedDataRejected)`
+  expect(node(["--eval", program, "dipecs", "--version"]).stderr).toBe("false\n")
+  const copy = scratch()
+  cpSync(dirname(cli), copy, { recursive: true, filter: (path) => !path.endsWith(process.arch) })
+  expect(node([join(copy, "main.js"), "replay", sample, "--json"]).stdout).toBe(
+    dipecs(["replay", sample, "--json"]).stdout
+  )
 })
 
 it("follows its flags", () => {
