@@ -53,11 +53,8 @@ const feed = Effect.fnUntraced(function* (
   sink: Sink.Sink<void, Uint8Array, never, PlatformError.PlatformError>,
   name: string
 ): Effect.fn.Return<Output, never, Scope.Scope> {
-  const queue = yield* Queue.bounded<string | Uint8Array, Cause.Done>(4)
-  const writing = yield* Stream.run(
-    Stream.map(Stream.fromQueue(queue), (data) => (typeof data === "string" ? Buffer.from(data) : data)),
-    sink
-  ).pipe(
+  const queue = yield* Queue.bounded<Uint8Array, Cause.Done>(4)
+  const writing = yield* Stream.run(Stream.fromQueue(queue), sink).pipe(
     // As with any filter in a pipe, a reader that has seen enough ends the command, quietly.
     Effect.catchIf(
       ({ reason: { cause } }) => Predicate.hasProperty(cause, "code") && cause.code === "EPIPE",
@@ -68,7 +65,10 @@ const feed = Effect.fnUntraced(function* (
     Effect.forkScoped
   )
   return {
-    write: (data) => Effect.flatMap(Queue.offer(queue, data), (taken) => (taken ? Effect.void : Fiber.join(writing))),
+    write: (data) =>
+      Effect.flatMap(Queue.offer(queue, typeof data === "string" ? Buffer.from(data) : data), (taken) =>
+        taken ? Effect.void : Fiber.join(writing)
+      ),
     close: Effect.andThen(Queue.end(queue), Fiber.join(writing))
   }
 })

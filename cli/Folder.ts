@@ -5,7 +5,6 @@ import * as Layer from "effect/Layer"
 import type { SqlClient } from "effect/sql/SqlClient"
 import * as Client from "../layers/api/Client.ts"
 import * as Operations from "../layers/api/Operations.ts"
-import * as Configuration from "../layers/config/Configuration.ts"
 import * as Daemon from "../layers/daemon/Daemon.ts"
 import { DataFolder } from "../layers/daemon/DataFolder.ts"
 import { storedStatus } from "../layers/daemon/Standing.ts"
@@ -14,6 +13,7 @@ import type { Config } from "../schema/Config.ts"
 import type { Status } from "../schema/Daemon.ts"
 import { CommandError } from "./Failure.ts"
 import type { Place } from "./Flags.ts"
+import * as Settings from "./Settings.ts"
 
 export * as Records from "../layers/store/Records.ts"
 
@@ -23,11 +23,8 @@ interface Failure {
 
 type Task<A> = Effect.Effect<A, Failure, FileSystem.FileSystem>
 
-export const find = ({ config, dataDir }: Place): Task<readonly [DataFolder, Config]> =>
-  Effect.map(
-    Configuration.load({ file: config, flags: { data_dir: dataDir }, tolerance: "place" }),
-    ({ config: settings }) => [new DataFolder(settings), settings]
-  )
+export const find = (place: Place): Task<readonly [DataFolder, Config]> =>
+  Effect.map(Settings.ofPlace(place), (settings) => [new DataFolder(settings), settings])
 
 /** Reads the store beside the daemon, which it does not hold up. */
 export const read = <A, R>(

@@ -140,19 +140,16 @@ export class Model {
 
   #scoreCues(habits: HabitState): void {
     const { current, tallies } = habits
-    const [shares, values, scores] = [this.#shares, this.#values, this.probabilities]
     let signal = firstCue
     for (const cue of Signals.cues) {
       const tally = Tallies.entriesOf(tallies, cue.situation(habits))
-      const weight = this.#weights[signal] ?? 0
       let seen = 0
       for (let entry = 0; entry < tally.length; entry += 2) {
         const slot = tally[entry] ?? current
         const count = tally[entry + 1] ?? 0
         if (slot === current) continue
         seen += count
-        const value = (values[signal * maxApps + slot] = log(1 + count / (smoothing * (shares[slot] ?? 1))))
-        scores[slot] = (scores[slot] ?? 0) + weight * value
+        this.#add(slot, signal, log(1 + count / (smoothing * (this.#shares[slot] ?? 1))))
       }
       this.#neutral[signal++] = log(1 + seen / smoothing)
     }
