@@ -1,16 +1,14 @@
 /** A command's input and output, where `-` is stdin or stdout. */
-import type * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
-import type * as PlatformError from "effect/PlatformError"
+import * as PlatformError from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
-import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
-import type * as Sink from "effect/Sink"
 import * as Stdio from "effect/Stdio"
 import * as Stream from "effect/Stream"
+import { promisify } from "node:util"
 import { cannot, CommandError } from "./Failure.ts"
 
 export interface Input {
@@ -20,7 +18,7 @@ export interface Input {
 }
 
 export interface Output {
-  readonly write: (data: string | Uint8Array) => Effect.Effect<void, CommandError>
+  readonly write: (bytes: Uint8Array) => Effect.Effect<void, CommandError>
   /** Waits until all is written. */
   readonly close: Effect.Effect<void, CommandError>
 }
@@ -48,34 +46,48 @@ export const input: (path: string) => Effect.Effect<Input, CommandError, Service
 const isSameFile = (a: FileSystem.File.Info, b: FileSystem.File.Info | undefined): boolean =>
   a.dev === b?.dev && Option.getOrUndefined(a.ino) === Option.getOrUndefined(b.ino)
 
-/** Feeds a sink from a fiber of its own, so that the caller does not wait for each write. */
-const feed = Effect.fnUntraced(function* (
-  sink: Sink.Sink<void, Uint8Array, never, PlatformError.PlatformError>,
+/** Writes behind the caller's back, from one buffer: a new one for each write would keep the collector busy. */
+const buffered = Effect.fnUntraced(function* (
+  writeAll: (bytes: Uint8Array) => Effect.Effect<void, PlatformError.PlatformError>,
   name: string
 ): Effect.fn.Return<Output, never, Scope.Scope> {
-  const queue = yield* Queue.bounded<Uint8Array, Cause.Done>(4)
-  const writing = yield* Stream.run(Stream.fromQueue(queue), sink).pipe(
-    // As with any filter in a pipe, a reader that has seen enough ends the command, quietly.
-    Effect.catchIf(
-      ({ reason: { cause } }) => Predicate.hasProperty(cause, "code") && cause.code === "EPIPE",
-      () => Effect.sync(() => process.exit())
-    ),
-    Effect.mapError(cannot(`write ${name}`)),
-    Effect.ensuring(Queue.shutdown(queue)),
-    Effect.forkScoped
-  )
+  const scope = yield* Effect.scope
+  let buffer = new Uint8Array()
+  let written: Effect.Effect<void, CommandError> = Effect.void
   return {
-    write: (data) =>
-      Effect.flatMap(Queue.offer(queue, typeof data === "string" ? Buffer.from(data) : data), (taken) =>
-        taken ? Effect.void : Fiber.join(writing)
-      ),
-    close: Effect.andThen(Queue.end(queue), Fiber.join(writing))
+    write: Effect.fnUntraced(function* (bytes) {
+      yield* written
+      if (buffer.length < bytes.length) buffer = new Uint8Array(2 * bytes.length)
+      buffer.set(bytes)
+      const writing = yield* writeAll(buffer.subarray(0, bytes.length)).pipe(
+        // As with any filter in a pipe, a reader that has seen enough ends the command, quietly.
+        Effect.catchIf(
+          ({ reason: { cause } }) => Predicate.hasProperty(cause, "code") && cause.code === "EPIPE",
+          () => Effect.sync(() => process.exit())
+        ),
+        Effect.mapError(cannot(`write ${name}`)),
+        Effect.forkIn(scope, { startImmediately: true })
+      )
+      written = Fiber.join(writing)
+    }),
+    close: Effect.suspend(() => written)
   }
 })
 
-export const stdout: Effect.Effect<Output, never, Stdio.Stdio | Scope.Scope> = Stdio.Stdio.use((stdio) =>
-  feed(stdio.stdout(), "to stdout")
-)
+/** Not `Stdio`'s sink, which does not say when it is done with the bytes. */
+export const stdout: Effect.Effect<Output, never, Scope.Scope> = Effect.suspend(() => {
+  // Each write hears of its own failure.
+  process.stdout.on("error", () => {})
+  const write = promisify<Uint8Array, void>(process.stdout.write.bind(process.stdout))
+  return buffered(
+    (bytes) =>
+      Effect.tryPromise({
+        try: () => write(bytes),
+        catch: (cause) => PlatformError.systemError({ _tag: "Unknown", module: "Stdio", method: "stdout", cause })
+      }),
+    "to stdout"
+  )
+})
 
 /** A file is written under another name, for its owner alone, and takes its place on `close`: a command that fails overwrites nothing. */
 export const output = Effect.fnUntraced(function* (
@@ -85,7 +97,12 @@ export const output = Effect.fnUntraced(function* (
   const fs = yield* FileSystem.FileSystem
   if (path === "-") return yield* stdout
   const existing = yield* Effect.orElseSucceed(fs.stat(path), () => undefined)
-  if (existing && existing.type !== "File") return yield* feed(fs.sink(path), path)
+  const failure = cannot(`write ${path}`)
+  const open = (name: string, flag: FileSystem.OpenFlag): Effect.Effect<Output, CommandError, Scope.Scope> =>
+    Effect.flatMap(Effect.mapError(fs.open(name, { flag, mode: 0o600 }), failure), (file) =>
+      buffered((bytes) => file.writeAll(bytes), path)
+    )
+  if (existing && existing.type !== "File") return yield* open(path, "w")
   if (existing && isSameFile(existing, source.info)) {
     return yield* new CommandError({
       message: `${path} is the input too, and would be overwritten. Name another --output.`
@@ -94,6 +111,8 @@ export const output = Effect.fnUntraced(function* (
   const target = yield* Effect.orElseSucceed(fs.realPath(path), () => path)
   const partial = `${target}.${process.pid}.partial`
   yield* Effect.addFinalizer(() => Effect.ignore(fs.remove(partial)))
-  const { close, write } = yield* feed(fs.sink(partial, { flag: "wx", mode: 0o600 }), path)
-  return { write, close: Effect.andThen(close, Effect.mapError(fs.rename(partial, target), cannot(`write ${path}`))) }
+  const { close, write } = yield* open(partial, "wx")
+  // A rename over a file would have ext4 write the new one out first.
+  const replace = Effect.andThen(fs.remove(target, { force: true }), fs.rename(partial, target))
+  return { write, close: Effect.andThen(close, Effect.mapError(replace, failure)) }
 })

@@ -20,11 +20,9 @@ export const windowNumber = (windowId: string): number => Number(windowId.slice(
 
 export const Outcome = Schema.Literals(["effective", "no_effective_action", "awaiting_approval"])
 
+const placed = { type: Schema.Literal("decision"), device_id: DeviceId, window_id: Schema.String, position: Count }
+
 const decided = {
-  type: Schema.Literal("decision"),
-  device_id: DeviceId,
-  window_id: Schema.String,
-  position: Count,
   decided_at_ms: Count,
   route: DecisionRoute,
   route_reason: RouteReason,
@@ -42,10 +40,11 @@ const decided = {
 }
 
 export const Decision = Schema.Union([
-  Schema.Struct({ ...decided, firing: Schema.Literal("early"), trigger: Trigger }),
+  Schema.Struct({ ...placed, firing: Schema.Literal("early"), trigger: Trigger, ...decided }),
   Schema.Struct({
-    ...decided,
+    ...placed,
     firing: Schema.Literal("final"),
+    ...decided,
     window_start_ms: Count,
     window_end_ms: Count,
     utc_offset_min: UtcOffset,
@@ -62,7 +61,8 @@ export const CallRecord = Schema.Struct({
   call_id: Schema.String,
   /** It undoes a step of a chain that failed. */
   is_undo: Schema.optional(Schema.Literal(true)),
-  ...Struct.pick(decided, ["device_id", "decided_at_ms", "actions", "outcome", "held"])
+  device_id: DeviceId,
+  ...Struct.pick(decided, ["decided_at_ms", "actions", "outcome", "held"])
 })
 export type CallRecord = typeof CallRecord.Type
 

@@ -1,8 +1,9 @@
 /** Turns a zone's name into its offset at an instant. `Intl` is far too slow to ask for every row. */
 import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
+import { dayMs } from "../schema/Time.ts"
 
-/** Zones change their offset on a quarter of an hour. */
+/** Zones change their offset on a quarter of an hour, and never twice in a day. */
 const quarterMs = 15 * 60_000
 
 /** More than the time zone database has. Names past it count as unknown, so that made-up ones cannot fill memory. */
@@ -10,30 +11,35 @@ const maxZones = 2048
 
 const maxNameLength = 64
 
-interface Entry {
-  readonly zone: DateTime.TimeZone | undefined
-  quarter: number
-  offset: number | null
+/** A time in which a zone's offset stays the same. */
+interface Span {
+  readonly zone: DateTime.TimeZone
+  readonly fromMs: number
+  readonly toMs: number
+  readonly offset: number
+}
+
+const offsetAt = (timeZone: DateTime.TimeZone, atMs: number): number =>
+  Math.round(DateTime.zonedOffset(DateTime.makeZonedUnsafe(atMs, { timeZone })) / 60_000)
+
+const spanAround = (zone: DateTime.TimeZone, atMs: number): Span => {
+  const fromMs = Math.floor(atMs / quarterMs) * quarterMs
+  const offset = offsetAt(zone, fromMs)
+  return { zone, fromMs, toMs: fromMs + (offsetAt(zone, fromMs + dayMs) === offset ? dayMs : quarterMs), offset }
 }
 
 /** Minutes east of UTC, or null for a name that is no zone. */
 export type UtcOffsets = (name: string, atMs: number) => number | null
 
 export const make = (): UtcOffsets => {
-  const entries = new Map<string, Entry>()
+  const spans = new Map<string, Span | null>()
   return (name, atMs) => {
-    let entry = entries.get(name)
-    if (entry === undefined) {
-      if (entries.size >= maxZones || name.length > maxNameLength) return null
-      entry = { zone: Option.getOrUndefined(DateTime.zoneFromString(name)), quarter: -1, offset: null }
-      entries.set(name, entry)
-    }
-    const quarter = Math.floor(atMs / quarterMs)
-    if (entry.zone !== undefined && entry.quarter !== quarter) {
-      const zoned = DateTime.makeZonedUnsafe(quarter * quarterMs, { timeZone: entry.zone })
-      entry.quarter = quarter
-      entry.offset = Math.round(DateTime.zonedOffset(zoned) / 60_000)
-    }
-    return entry.offset
+    const known = spans.get(name)
+    if (known && known.fromMs <= atMs && atMs < known.toMs) return known.offset
+    if (known === null || (!known && (spans.size >= maxZones || name.length > maxNameLength))) return null
+    const zone = known?.zone ?? Option.getOrUndefined(DateTime.zoneFromString(name))
+    const span = zone ? spanAround(zone, atMs) : null
+    spans.set(name, span)
+    return span && span.offset
   }
 }

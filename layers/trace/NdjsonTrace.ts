@@ -5,7 +5,8 @@
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { Summary, Totals, TraceRecord } from "../../schema/Trace.ts"
+import * as Semaphore from "effect/Semaphore"
+import { type Summary, type Totals, TraceRecord } from "../../schema/Trace.ts"
 import { Trace, TraceError } from "../../src/Trace.ts"
 import * as JsonLines from "./JsonLines.ts"
 
@@ -27,19 +28,18 @@ export interface NdjsonTrace {
   readonly end: (totals: Totals) => Effect.Effect<Summary, TraceError>
 }
 
-/** `output` is given whole lines. */
+/** `output` is lent whole lines, until its effect ends. Writes must not overlap. */
 export const make = (output: (lines: Buffer) => Effect.Effect<void, { readonly message: string }>): NdjsonTrace => {
   const hash = createHash("sha256")
-  const writeLines = JsonLines.writer(volatile)
+  const writeLines = JsonLines.writer(TraceRecord, volatile)
   const put = (lines: Buffer): Effect.Effect<void, TraceError> =>
     Effect.mapError(output(lines), (cause) => new TraceError({ message: cause.message, cause }))
   return {
     write: (records) =>
       Effect.suspend(() => {
         const written = writeLines(records)
-        const lines = Buffer.from(written.bytes)
-        hash.update(withoutMarked(written))
-        return lines.length === 0 ? Effect.void : put(lines)
+        if (records.length === 0) return Effect.void
+        return Effect.map(put(written.bytes), () => void hash.update(withoutMarked(written)))
       }),
     end: (totals) =>
       Effect.suspend(() => {
@@ -49,4 +49,10 @@ export const make = (output: (lines: Buffer) => Effect.Effect<void, { readonly m
   }
 }
 
-export const layer = (output: Parameters<typeof make>[0]): Layer.Layer<Trace> => Layer.sync(Trace, () => make(output))
+/** `output` is given whole lines, to keep. */
+export const layer = (output: Parameters<typeof make>[0]): Layer.Layer<Trace> =>
+  Layer.sync(Trace, () => {
+    const { end, write } = make((lines) => output(Buffer.from(lines)))
+    const turns = Semaphore.makeUnsafe(1)
+    return { end, write: (records) => turns.withPermit(write(records)) }
+  })

@@ -11,6 +11,7 @@ import type { DeviceView } from "../device/DeviceState.ts"
 import { Habits } from "../habits/Habits.ts"
 import type { Outlook, Prospect } from "../habits/Outlook.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
+import * as Target from "../policy/Target.ts"
 import { Settings } from "../Settings.ts"
 import * as Backend from "./Backend.ts"
 
@@ -38,7 +39,7 @@ const intent = (
   confidence: chance,
   risk_level: "Low",
   reasons: [reason],
-  suggested_actions: [{ action_type, target: `pkg:${app}`, urgency: "Immediate" }, ...more]
+  suggested_actions: [{ action_type, target: Target.ofApp(app), urgency: "Immediate" }, ...more]
 })
 
 export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Effect.gen(function* () {
@@ -58,7 +59,7 @@ export const make: Effect.Effect<LocalEvaluator["Service"], never, Habits> = Eff
     const { conditions } = device
     const now = Conditions.elapsedAt(conditions, context.at_ms)
     const isDue = (action_type: ActionType, app: AppId): boolean =>
-      PolicyMemory.isDue(device.policy, { action_type, target: `pkg:${app}` }, now, settings)
+      PolicyMemory.isDue(device.policy, { action_type, target: Target.ofApp(app) }, now, settings)
     const intents: Array<Intent> = []
 
     if (conditions.memory === "Pressure") {

@@ -11,6 +11,7 @@ import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import * as Conditions from "../device/Conditions.ts"
 import type { DeviceView } from "../device/DeviceState.ts"
 import * as Shells from "../habits/Shells.ts"
+import * as Target from "../policy/Target.ts"
 import { Settings } from "../Settings.ts"
 import * as Backend from "./Backend.ts"
 
@@ -24,7 +25,7 @@ const intent = (reason: string, action_type: ActionType, app: AppId | null): Int
   confidence: 0.9,
   risk_level: "Low",
   reasons: [reason],
-  suggested_actions: [{ action_type, target: app === null ? "self" : `pkg:${app}`, urgency: "Immediate" }]
+  suggested_actions: [{ action_type, target: app === null ? "self" : Target.ofApp(app), urgency: "Immediate" }]
 })
 
 /** A process this large that is being swapped out shows pressure on a device that does not report it. */

@@ -39,9 +39,13 @@ export class Model {
   readonly #weights = new Float64Array(signalCount)
   /** By signal, then by slot. */
   readonly #values = new Float32Array(signalCount * maxApps)
+  /** Where `#add` has put values. Most signals say something of only a few apps. */
+  readonly #added = new Uint16Array(signalCount * maxApps)
+  #addedCount = 0
   /** What a cue's value is for an app that is no likelier in its situation than overall. */
   readonly #neutral = new Float64Array(signalCount)
   readonly #errors = new Float64Array(maxApps)
+  readonly #gradients = new Float64Array(signalCount)
   readonly #notice = new Float64Array(Signals.notices.length)
   #evaluated: HabitState | undefined
   #revision = 0
@@ -50,7 +54,7 @@ export class Model {
     if (this.#evaluated === habits && this.#revision === habits.revision) return
     this.#evaluated = habits
     this.#revision = habits.revision
-    this.#values.fill(0)
+    while (this.#addedCount > 0) this.#values[this.#added[--this.#addedCount] ?? 0] = 0
     const ofMode = (habits.mode + 1) * shared.signals
     for (let signal = 0; signal < signalCount; signal++)
       this.#weights[signal] =
@@ -64,12 +68,16 @@ export class Model {
   train(habits: HabitState, chosen: number): void {
     this.evaluate(habits)
     const { app_weights, current, mode, others } = habits
-    const [errors, values] = [this.#errors, this.#values]
+    const [errors, gradients, values] = [this.#errors, this.#gradients, this.#values]
+    let [ofOverall, ofAge, ofRank] = [0, 0, 0]
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
     const byNextRank = current * ofApp.size + ofApp.byNextRank + mode * 7
     for (let rank = 0; rank < others.length; rank++) {
       const slot = others[rank] ?? 0
       const error = (errors[slot] = (slot === chosen ? 1 : 0) - (this.probabilities[slot] ?? 0))
+      ofOverall += error * (values[overall * maxApps + slot] ?? 0)
+      ofAge += error * (values[byAge * maxApps + slot] ?? 0)
+      ofRank += error * (values[byRank * maxApps + slot] ?? 0)
       if (Math.abs(error) < negligibleError) continue
       const own = slot * ofApp.size
       nudge(app_weights, own + ofApp.byAge + (this.#ageSteps[slot] ?? 0), error, rates.ofApp, damping.ofApp)
@@ -78,15 +86,17 @@ export class Model {
       if (current !== Tallies.none)
         nudge(app_weights, byNextRank + (rankSteps[rank] ?? 0), error, rates.ofApp, damping.ofApp)
     }
-    const slots = habits.apps.length
+    gradients[overall] = ofOverall
+    gradients[byAge] = ofAge
+    gradients[byRank] = ofRank
+    for (let index = 0; index < this.#addedCount; index++) {
+      const at = this.#added[index] ?? 0
+      const signal = (at / maxApps) | 0
+      gradients[signal] = (gradients[signal] ?? 0) + (errors[at % maxApps] ?? 0) * (values[at] ?? 0)
+    }
     for (let signal = 0; signal < signalCount; signal++) {
-      // Two sums, because each addition waits for the one before.
-      let [even, odd] = [0, 0]
-      for (let slot = 0, at = signal * maxApps; slot < slots; slot += 2, at += 2) {
-        even += (errors[slot] ?? 0) * (values[at] ?? 0)
-        odd += (errors[slot + 1] ?? 0) * (values[at + 1] ?? 0)
-      }
-      const gradient = even + odd
+      const gradient = gradients[signal] ?? 0
+      gradients[signal] = 0
       nudge(habits.weights, signal, gradient, rates.shared, damping.shared)
       nudge(habits.weights, (mode + 1) * shared.signals + signal, gradient, rates.ofMode, damping.shared)
     }
@@ -98,7 +108,7 @@ export class Model {
   }
 
   #add(slot: number, signal: number, value: number): void {
-    this.#values[signal * maxApps + slot] = value
+    this.#values[(this.#added[this.#addedCount++] = signal * maxApps + slot)] = value
     this.probabilities[slot] = (this.probabilities[slot] ?? 0) + (this.#weights[signal] ?? 0) * value
   }
 

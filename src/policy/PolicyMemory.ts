@@ -6,6 +6,7 @@ import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import { minuteMs } from "../../schema/Time.ts"
 import * as Mutable from "../device/Mutable.ts"
+import * as Memo from "../Memo.ts"
 
 const maxApps = 512
 const maxCooldowns = 1024
@@ -36,7 +37,8 @@ export const initial = (): State => ({
 
 type Aim = Pick<SuggestedAction, "action_type" | "target">
 
-const keyOf = ({ action_type, target }: Aim): string => `${action_type} ${target}`
+const keysOf = Memo.of((type) => Memo.of((target) => `${type} ${target}`))
+const keyOf = ({ action_type, target }: Aim): string => keysOf(action_type)(target ?? "")
 
 /** Process events are left out: a desktop has so many that they would push out the apps that its user knows. */
 export const notice = (memory: State, event: SanitizedEvent, now: number): void => {

@@ -21,14 +21,8 @@ const warmUpChunks = 24
 /** How many chunks are read ahead of the pipeline, and how many of them may wait for the thread. */
 const ahead = { chunks: 12, backlog: 6 }
 
-/** A chunk, and what the thread made of its whole lines, if it had them. */
-type Cut = readonly [chunk: Uint8Array, sifted?: Codebook.Coded]
-
-/** The first line may have begun in the chunk before, and the last may go on in the next. */
-const wholeLinesOf = (chunk: Uint8Array): readonly [from: number, to: number] => [
-  chunk.indexOf(LF) + 1,
-  chunk.lastIndexOf(LF) + 1
-]
+/** A chunk, or what the thread made of its whole lines, between the bytes of lines that other chunks have a part of. */
+type Cut = readonly [chunk: Uint8Array] | readonly [head: Uint8Array, sifted: Codebook.Coded, tail: Uint8Array]
 
 export const read: Format = (bytes, { size = 0 }) =>
   Stream.unwrap(
@@ -42,18 +36,19 @@ export const read: Format = (bytes, { size = 0 }) =>
       const cut = (chunk: Uint8Array): Effect.Effect<Cut> => {
         seenBytes += chunk.length
         if (Math.max(size, seenBytes) >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
-        const block = chunk.subarray(...wholeLinesOf(chunk))
-        if (!thread || block.length === 0 || (offered++ >= warmUpChunks && thread.backlog() >= ahead.backlog))
+        const [from, to] = [chunk.indexOf(LF) + 1, chunk.lastIndexOf(LF) + 1]
+        if (!thread || from === to || (offered++ >= warmUpChunks && thread.backlog() >= ahead.backlog))
           return Effect.succeed([chunk])
-        return Effect.map(thread.ask(block), (sifted) => [chunk, sifted])
+        // Copies, so that the chunk dies young.
+        const [head, tail] = [Buffer.from(chunk.subarray(0, from)), Buffer.from(chunk.subarray(to))]
+        return Effect.map(thread.ask(chunk.subarray(from, to)), (sifted) => [head, sifted, tail])
       }
 
-      const rowsOf = ([chunk, sifted]: Cut): ReadonlyArray<unknown> => {
-        if (sifted === undefined) return splitter.push(chunk)
-        const [from, to] = wholeLinesOf(chunk)
-        const rows: Array<unknown> = splitter.push(chunk.subarray(0, from))
+      const rowsOf = ([head, sifted, tail]: Cut): ReadonlyArray<unknown> => {
+        const rows: Array<unknown> = splitter.push(head)
+        if (!sifted || !tail) return rows
         for (const outcome of decode(sifted)) rows.push(new Sifted([outcome]))
-        splitter.push(chunk.subarray(to))
+        splitter.push(tail)
         return rows
       }
 
