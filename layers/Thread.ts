@@ -9,11 +9,15 @@ export interface Thread<Request, Reply> {
   readonly stop: Effect.Effect<void>
 }
 
-/** `name` is an entry of the build, which puts it beside the bundle. */
-export const start = <Request, Reply>(name: string, workerData?: unknown): Thread<Request, Reply> => {
+/** `name` is an entry of the build, which puts it beside the bundle. Room for young objects trades memory for time. */
+export const start = <Request, Reply>(
+  name: string,
+  maxYoungGenerationSizeMb: number,
+  workerData?: unknown
+): Thread<Request, Reply> => {
   const worker = new Worker(new URL(`${name}.js`, import.meta.url), {
     workerData,
-    resourceLimits: { maxYoungGenerationSizeMb: 8 }
+    resourceLimits: { maxYoungGenerationSizeMb }
   })
   const waiting: Array<(reply: Reply) => void> = []
   worker.on("message", (reply) => waiting.shift()?.(reply))

@@ -40,8 +40,9 @@ export const entriesOf = (tallies: Tallies, situation: number): ReadonlyArray<nu
   tallies.get(situation)?.entries ?? noEntries
 
 const dropStalest = (tallies: Tallies): void => {
-  const times = new Float64Array(Array.from(tallies.values(), ({ counted }) => counted))
-  const stale = times.sort()[maxTallies >> 3] ?? 0
+  const times: Array<number> = []
+  tallies.forEach(({ counted }) => times.push(counted))
+  const stale = new Float64Array(times).sort()[maxTallies >> 3] ?? 0
   tallies.forEach(({ counted }, situation) => counted <= stale && tallies.delete(situation))
 }
 

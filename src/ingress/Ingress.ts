@@ -119,7 +119,7 @@ export const make = (): Ingress["Service"] => {
 
   const readLine = (line: string): Reading => {
     if (line.length > Lines.maxLineBytes + 1) return rejected("line_too_long")
-    if (line.trim() === "") return { _tag: "Blank" }
+    if (!line.startsWith("{") && line.trim() === "") return { _tag: "Blank" }
     let value: unknown
     try {
       value = JSON.parse(line)

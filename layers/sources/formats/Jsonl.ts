@@ -35,7 +35,8 @@ export const read: Format = (bytes, { size = 0 }) =>
 
       const cut = (chunk: Uint8Array): Effect.Effect<Cut> => {
         seenBytes += chunk.length
-        if (Math.max(size, seenBytes) >= minBytes && availableParallelism() > 1) thread ??= Thread.start("jsonl-worker")
+        if (Math.max(size, seenBytes) >= minBytes && availableParallelism() > 1)
+          thread ??= Thread.start("jsonl-worker", 24)
         const [from, to] = [chunk.indexOf(LF) + 1, chunk.lastIndexOf(LF) + 1]
         if (!thread || from === to || (offered++ >= warmUpChunks && thread.backlog() >= ahead.backlog))
           return Effect.succeed([chunk])

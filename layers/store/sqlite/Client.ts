@@ -22,7 +22,7 @@ export const inThread: Transport = (path) => {
   return (request) => Effect.sync(() => answer(request))
 }
 
-export const inWorker: Transport = (path) => Thread.start<Driver.Request, Driver.Reply>("sqlite-worker", path).ask
+export const inWorker: Transport = (path) => Thread.start<Driver.Request, Driver.Reply>("sqlite-worker", 8, path).ask
 
 const connectionOver = (send: ReturnType<Transport>): Connection => {
   const ask = (request: Driver.Request): Effect.Effect<Array<Array<unknown>>, SqlError> =>
