@@ -18,13 +18,21 @@ import * as Wire from "./Wire.ts"
 
 const maxIdLength = 128
 
-/** Lines of one turn of the event loop share a system call. */
-const send = (socket: Net.Socket, text: string): void => {
-  if (socket.writableCorked === 0) {
-    socket.cork()
-    process.nextTick(() => socket.uncork())
+/** With this many characters gathered, the other side is better off starting on them. */
+const worthSending = 1024
+
+/** Short lines of one turn of the event loop share a system call. */
+const sender = (socket: Net.Socket): ((text: string) => void) => {
+  let gathered = ""
+  const flush = (): void => {
+    if (gathered !== "") socket.write(gathered)
+    gathered = ""
   }
-  socket.write(`${text}\n`)
+  return (text) => {
+    if (gathered === "") process.nextTick(flush)
+    gathered += `${text}\n`
+    if (gathered.length >= worthSending) flush()
+  }
 }
 
 const onLines = (socket: Net.Socket, take: (lines: Array<Line>) => void): void => {
@@ -40,8 +48,9 @@ const idOf = (message: unknown): number | string | null => {
 const attend = (socket: Net.Socket, start: (message: unknown) => Fiber.Fiber<Aci.Response>): void => {
   const running = new Set<Fiber.Fiber<Aci.Response>>()
   const waiting: Array<Line> = []
+  const send = sender(socket)
   const begin = (line: Line): void => {
-    if (line === tooLong) return send(socket, Wire.printResponse(Wire.tooLarge, null))
+    if (line === tooLong) return send(Wire.printResponse(Wire.tooLarge, null))
     if (line.trim() === "") return
     const message = Json.parse(line)
     const fiber = start(message)
@@ -49,7 +58,7 @@ const attend = (socket: Net.Socket, start: (message: unknown) => Fiber.Fiber<Aci
     fiber.addObserver((exit) => {
       running.delete(fiber)
       if (!socket.writable) return
-      send(socket, Wire.printResponse(Exit.isSuccess(exit) ? exit.value : Wire.crashed, idOf(message)))
+      send(Wire.printResponse(Exit.isSuccess(exit) ? exit.value : Wire.crashed, idOf(message)))
       if (socket.isPaused()) process.nextTick(advance)
     })
   }
@@ -93,12 +102,14 @@ export const serve: (path: string, call: Aci.Call) => Effect.Effect<string, AciE
 /** A client's connection, and the calls that wait on it. */
 class Link {
   readonly #socket: Net.Socket
+  readonly #send: (text: string) => void
   readonly #pending = new Map<unknown, (response: Aci.Response) => void>()
   readonly #abandoned = new Set<unknown>()
 
   constructor(path: string, onClose: (link: Link) => void) {
     let [isConnected, why] = [false, "it hung up"]
     this.#socket = Net.connect(path, () => (isConnected = true))
+    this.#send = sender(this.#socket)
     this.#socket.on("error", (error: NodeJS.ErrnoException) => (why = error.code ?? why))
     this.#socket.on("close", () => {
       this.close(Wire.unavailable(why, isConnected))
@@ -130,7 +141,7 @@ class Link {
   /** Returns how to abandon the call. */
   ask(id: number, text: string, settle: (response: Aci.Response) => void): () => void {
     this.#pending.set(id, settle)
-    send(this.#socket, text)
+    this.#send(text)
     return () => {
       this.#abandoned.add(id)
       this.#forget(id)

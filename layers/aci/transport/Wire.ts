@@ -1,10 +1,10 @@
 /** Requests and responses as JSON, within the limits that every transport keeps. */
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Aci from "../../../schema/Aci.ts"
+import * as Decoder from "../../../src/Decoder.ts"
 import { isShallow, maxDepth } from "../Json.ts"
 
 export const maxConnections = 64
@@ -12,7 +12,7 @@ export const maxConnections = 64
 /** On one socket, or at one HTTP server. A client holds further calls back. */
 export const maxCallsInFlight = 256
 
-const [isRequest, isResponse] = [Schema.is(Aci.Request), Schema.is(Aci.Response)]
+const [isRequest, isResponse] = [Decoder.guard(Aci.Request), Decoder.guard(Aci.Response)]
 
 export const tooLarge = Aci.error("too_large", "The message is too large.", { max_bytes: Aci.maxMessageBytes })
 
@@ -30,7 +30,7 @@ export const unavailable = (why: string, sent: boolean): Aci.Response =>
 const print = (message: object, notJson: Aci.Response): string | Aci.Response => {
   try {
     const text = JSON.stringify(message)
-    return Buffer.byteLength(text) > Aci.maxMessageBytes ? tooLarge : text
+    return 3 * text.length > Aci.maxMessageBytes && Buffer.byteLength(text) > Aci.maxMessageBytes ? tooLarge : text
   } catch {
     return notJson
   }
