@@ -3,6 +3,8 @@ import * as Schema from "effect/Schema"
 import * as AciConfig from "./AciConfig.ts"
 import { between, Secret, section, setting, Settings, whole } from "./Settings.ts"
 
+const Unguessable = Secret.check(Schema.isPattern(/^$|.{16}/, { expected: "at least 16 characters" }))
+
 export const defaultPort = 46_322
 
 const Origin = Schema.String.check(
@@ -35,7 +37,7 @@ export const Config = Schema.Struct({
   data_dir: setting(Schema.String, "", "Where it stores; if empty, dipecs in the XDG data folder"),
   dry_run: setting(Schema.Boolean, false, "Simulate every action"),
   port: setting(whole(0, 65_535), defaultPort, "Of the API, on 127.0.0.1; 0 is any free one"),
-  api_token: setting(Secret, "", "The token that has every scope; if empty, one is generated"),
+  api_token: setting(Unguessable, "", "The token that has every scope, of at least 16 characters; if empty, one is generated"),
   database_url: setting(DatabaseUrl, "", "A PostgreSQL database to store in, as postgres://USER:PASSWORD@HOST/NAME; if empty, SQLite in the data folder"),
   cluster: setting(NodeAddress, "", "Joins the fleet of that database, at this HOST:PORT, which the other nodes must reach"),
   idle_device_secs: setting(between(1, 86_400), 300, "In a fleet, a device that is silent for this long leaves memory"),

@@ -18,8 +18,8 @@ const lowBattery = () => ({ body: jsonl([Rows.system(Date.now(), { battery_pct: 
 
 it("serves nothing but its health without a token, and describes itself", async () => {
   const user = home()
-  const daemon = await user.start(["http"], { DIPECS_API_TOKEN: "chosen" })
-  const { paths } = (await daemon.call("/openapi.json", as("chosen"))).body
+  const daemon = await user.start(["http"], { DIPECS_API_TOKEN: "chosen-by-the-owner" })
+  const { paths } = (await daemon.call("/openapi.json", as("chosen-by-the-owner"))).body
   expect(Object.keys(paths)).toEqual(
     expect.arrayContaining(["/v1/events", "/v1/traces", "/v1/decisions", "/v1/status", "/v1/pause"])
   )

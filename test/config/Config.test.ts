@@ -22,7 +22,12 @@ it("takes flags, then variables, then the file, and says which", () => {
     '\uFEFFdata_dir = "a"\r\nwindow_secs = 3\r\nport = "1"\r\nsources = ["file:log"]\r\n[policy]\r\nmax_auto_risk = "medium"'
   )
   const file = user.at("config/dipecs/config.toml")
-  const env = { DIPECS_DATA_DIR: "b", DIPECS_WINDOW_SECS: "4", DIPECS_PRIVATE_APPS: "a.b, c", DIPECS_API_TOKEN: "hush" }
+  const env = {
+    DIPECS_DATA_DIR: "b",
+    DIPECS_WINDOW_SECS: "4",
+    DIPECS_PRIVATE_APPS: "a.b, c",
+    DIPECS_API_TOKEN: "hush".repeat(4)
+  }
   expect(shown(user, env, "--data-dir", "c")).toMatchObject({
     data_dir: { value: user.at("c"), origin: "a flag" },
     window_secs: { value: 4, origin: "DIPECS_WINDOW_SECS" },
@@ -64,6 +69,7 @@ it.each([
   [`${"a.".repeat(64)}a = 1`, {}, /more than 64 levels/],
   ['sources = ["htp"]', {}, /"htp" is no source/],
   ["", { DIPECS_WINDOW_SECS: "0" }, /Invalid setting window_secs from DIPECS_WINDOW_SECS: .*0\.1/],
+  ["", { DIPECS_API_TOKEN: "hunter2" }, /^(?!.*hunter2).*api_token.*16 characters/],
   ["", { DIPECS_API_TOKEN: "two words" }, /^(?!.*two words).*api_token/],
   ["", { DIPECS_WINDOW_SEC: "1" }, /did you mean DIPECS_WINDOW_SECS/]
 ])("check names the fault in %j %j", (text, env, cause) => {
