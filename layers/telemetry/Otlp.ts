@@ -5,6 +5,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as HttpClient from "effect/http/HttpClient"
 import * as HttpClientError from "effect/http/HttpClientError"
+import type * as HttpClientResponse from "effect/http/HttpClientResponse"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as OtlpLogger from "effect/observability/OtlpLogger"
@@ -34,6 +35,12 @@ const invalid = (why: string): Effect.Effect<never, SettingsError> =>
 /** Hears of each export. */
 type Listener = (url: string, isReached: boolean, why: string) => void
 
+/** OTLP lets a 503 say how long to wait, which the exporters heed only in a 429. */
+const throttling = (response: HttpClientResponse.HttpClientResponse): HttpClientResponse.HttpClientResponse =>
+  response.status === 503 && response.headers["retry-after"]
+    ? Object.create(response, { status: { value: 429 } })
+    : response
+
 /** The exporters retry and drop for themselves. This bounds each request, and says once that the collector is gone. */
 const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.HttpClient> =>
   Effect.gen(function* () {
@@ -60,6 +67,7 @@ const client = (timeoutMs: number, hear?: Listener): Layer.Layer<HttpClient.Http
             )
         }),
         Effect.tap(({ status }) => tell(request.url, status < 300, `answers HTTP ${status}`)),
+        Effect.map(throttling),
         Effect.tapError(() => tell(request.url, false, "does not answer"))
       )
     )

@@ -172,3 +172,13 @@ it("reads variables as the specification does, and goes on without one that is i
     ])
   )
 })
+
+it.each([429, 503])("waits as long as a collector's %i asks", async (code) => {
+  const collector = await serve(status(code, "", { "retry-after": "2" }))
+  const env = { OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: collector.url, OTEL_BSP_SCHEDULE_DELAY: "100" }
+  const daemon = await home().start(["http"], env)
+  await daemon.call("/v1/events", { body: jsonl([Rows.foreground(Date.now(), "mail")]) })
+  const first = await until(() => collector.requests[0])
+  const again = await until(() => collector.requests.slice(1).find((request) => request.text === first.text))
+  expect(again.atMs - first.atMs).toBeGreaterThan(1900)
+})
