@@ -27,7 +27,11 @@ export const attempt = <A>(read: () => A): A | undefined => {
 }
 
 /** Empty for a file that cannot be read. */
-export const text = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? ""
+export const text = (path: string): string => {
+  const content = attempt(() => readFileSync(path, "utf8")) ?? ""
+  // Of all that ends a line for a pattern, the kernel escapes only the newline in a name that a program chose.
+  return path.startsWith("/proc/") ? content.replace(/[\r\u2028\u2029]/g, "?") : content
+}
 
 export const names = (folder: string): Array<string> => attempt(() => readdirSync(folder)) ?? []
 

@@ -1,9 +1,12 @@
 // What a desktop says: its compositor, its bus, its files, and ActivityWatch.
 import * as Effect from "effect/Effect"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
 import { hostname } from "node:os"
 import { join } from "node:path"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished } from "vitest"
 import * as Desktop from "../../layers/host/Desktop.ts"
+import * as Proc from "../../layers/host/Proc.ts"
 import * as ActivityWatch from "../../layers/sources/activitywatch/ActivityWatch.ts"
 import { envelope } from "../../layers/sources/Envelope.ts"
 import * as Files from "../../layers/sources/linux/Files.ts"
@@ -131,5 +134,19 @@ it("says what it finds of an ActivityWatch server that answers nonsense, without
     peer.answer = ({ path }, response) =>
       response.end(JSON.stringify(path.includes("/events") ? mangler.value(events) : buckets))
     expect(JSON.stringify(await Effect.runPromise(ActivityWatch.source(peer.url).check))).not.toContain(marker)
+  })
+})
+
+it("finds a process, whatever it calls itself", async () => {
+  const rename = `process.on("message", (name) => (fs.writeFileSync("/proc/self/comm", name), process.send(0)))`
+  const child = spawn(process.execPath, ["--eval", rename], { stdio: ["ignore", "ignore", "inherit", "ipc"] })
+  onTestFinished(() => void child.kill())
+  const { state: _, ...known } = Proc.find(child.pid)
+  expect(known).toMatchObject({ parent: process.pid })
+  await fuzz(100, async (mangler) => {
+    child.send(mangler.pick(["\n", "\r", "\u2028", ") "]) + mangler.pick(["VmRSS: 1", mangler.personal(") Z 1 (")]))
+    await once(child, "message")
+    expect(Proc.find(child.pid)).toMatchObject(known)
+    expect(Proc.field(Proc.text(`/proc/${child.pid}/status`), "VmRSS")).toBeGreaterThan(5000)
   })
 })
