@@ -18,6 +18,7 @@ import { Config } from "../schema/Config.ts"
 import type { DeviceId } from "../schema/Primitives.ts"
 import type { TraceRecord } from "../schema/Trace.ts"
 import * as Score from "../src/habits/Score.ts"
+import { append } from "../src/live/Round.ts"
 import { isDecision, TraceError } from "../src/Trace.ts"
 import * as Browser from "./Browser.ts"
 
@@ -34,16 +35,15 @@ export const prepare = Effect.fnUntraced(function* (name: string, settings: Conf
   const observe = Score.observer(settings)
   const scores = new Map<DeviceId, Score.State>()
 
-  /** Switches count on their own days, which a daemon's do not. */
   const write = (records: ReadonlyArray<TraceRecord>): Effect.Effect<void, TraceError> =>
     Effect.suspend(() => {
-      const statements = Records.insert(sql, records, Date.now())
+      const outcomes = new Map<DeviceId, Array<Score.Outcome>>()
       for (const decision of records.filter(isDecision)) {
         const score = scores.get(decision.device_id) ?? Score.initial()
         scores.set(decision.device_id, score)
-        for (const outcome of observe(score, decision))
-          statements.push(...Scores.add(sql, new Map([[decision.device_id, [outcome]]]), outcome.at_ms))
+        append(outcomes, decision.device_id, observe(score, decision))
       }
+      const statements = [...Records.insert(sql, records, Date.now()), ...Scores.add(sql, outcomes, Infinity)]
       return statements.length > 0 ? Effect.asVoid(sql.batch(statements)) : Effect.void
     }).pipe(Effect.mapError((error) => new TraceError({ message: `Cannot store it: ${from(error).message}` })))
 

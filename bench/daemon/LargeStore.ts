@@ -49,7 +49,10 @@ export const fill = (folder: string, size: number): Promise<void> => {
       yield* sql.batch(Records.insert(sql, records, nowMs))
     }
     const [observe, score] = [Score.observer(yield* Settings), Score.initial()]
-    const outcomes = decisions.flatMap((decision) => observe(score, decision)).slice(-20)
+    const outcomes = decisions
+      .flatMap((decision) => observe(score, decision))
+      .slice(-20)
+      .map((outcome) => ({ ...outcome, at_ms: nowMs }))
     const ofEach = new Map([busy, ...fleet].map((device) => [device, outcomes]))
     for (let day = 0; day < days; day++) yield* sql.batch(Scores.add(sql, ofEach, nowMs - day * dayMs))
   }).pipe(Effect.provide(Sqlite.layer(join(folder, "dipecs.db"), Sqlite.inThread)), Effect.runPromise)

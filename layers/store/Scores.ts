@@ -1,6 +1,8 @@
 /** How well switches of app were foreseen, added up for each device and day. */
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Statement } from "effect/sql/Statement"
 import type { Accuracy } from "../../schema/Daemon.ts"
@@ -19,18 +21,16 @@ type Sums = Record<keyof typeof columns, number>
 const names = Object.keys(columns)
 const additions = names.map((name) => `${name} = scores.${name} + excluded.${name}`).join()
 
-/** A switch counts on the day when it is stored, so that a device's clock cannot hide it or keep it for ever. */
+/** A switch counts on its own day, but not after today, so that a clock that runs ahead cannot keep it for ever. */
 export const add = (sql: SqlClient, outcomes: Commit["outcomes"], nowMs: number): Array<Statement<unknown>> => {
-  const day_ms = nowMs - (nowMs % dayMs)
-  const rows = [...outcomes]
-    .filter(([, own]) => own.length > 0)
-    .map(([device_id, own]) => ({
-      day_ms,
+  const dayOf = ({ at_ms }: Outcome): string => `${Math.floor(Math.min(at_ms, nowMs) / dayMs)}`
+  const rows = [...outcomes].flatMap(([device_id, all]) =>
+    Object.entries(Arr.groupBy(all, dayOf)).map(([day, own]) => ({
+      day_ms: Number(day) * dayMs,
       device_id,
-      ...Object.fromEntries(
-        Object.entries(columns).map(([name, of]) => [name, own.reduce((sum, each) => sum + Number(of(each)), 0)])
-      )
+      ...Record.map(columns, (of) => own.reduce((sum, each) => sum + Number(of(each)), 0))
     }))
+  )
   return inChunks(rows).map(
     (chunk) =>
       sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET ${sql.literal(additions)}`

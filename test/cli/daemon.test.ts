@@ -5,8 +5,10 @@ import { Rows } from "../../layers/testing.ts"
 import { cli, home, jsonl, until } from "../processes.ts"
 import { envelope, hour, minute, T } from "../support.ts"
 
-const day = () => [
-  ...Array.from({ length: 30 }, (_, index) => Rows.foreground(T + index * hour, ["mail", "maps", "chat"][index % 3])),
+const day = (from = T) => [
+  ...Array.from({ length: 30 }, (_, index) =>
+    Rows.foreground(from + index * hour, ["mail", "maps", "chat"][index % 3])
+  ),
   envelope(Rows.screen(T, "Interactive"), { device_id: "tablet" }),
   "oops",
   Rows.notification(Date.now(), "bank", "Your verification code is 480913"),
@@ -109,7 +111,7 @@ it("gives its status, running or not", async () => {
   const user = home()
   expect(user.command(["status"]).stdout).toMatch(/Daemon +not running/)
   const daemon = await user.start(["http"])
-  await daemon.call("/v1/events", { body: jsonl(day()) })
+  await daemon.call("/v1/events", { body: jsonl(day(T + Math.floor((Date.now() - T) / (24 * hour) - 3) * 24 * hour)) })
   expect(user.command(["status"]).stdout).toMatch(
     /Pipeline +Aggregating, with 2 devices\n.*Aggregating 2.*\nSources +http: running, 33 accepted, 1 rejected\nBreakers +CloudLlm not configured, LocalEvaluator closed/
   )

@@ -73,7 +73,7 @@ it.each([true, false])("counts errors and scores once when a commit without an a
     const [records, own] = [[], []]
     for (let tries = 0; tries < 3; tries++) {
       records.push({ type: "error", stage: "router", kind: "timeout", timestamp_ms: 1, device_id: "a" })
-      own.push({ is_cold: true, is_covered: false, prewarms: 0 })
+      own.push({ at_ms: 0, is_cold: true, is_covered: false, prewarms: 0 })
       const commit = {
         devices: new Map([[device, []]]),
         records,

@@ -180,3 +180,16 @@ it.skipIf(postgres)("ends with status 1, and says so, when it could not store al
     expect.stringMatching(/dipecs: The last \d+ events and records were not stored/)
   ])
 })
+
+it("counts only the last week's switches as the last week's, and those from the future as today's", async () => {
+  const daemon = await home().start(["http"])
+  const switchesAfter = async (fromMs) => {
+    const rows = Array.from({ length: 20 }, (_, index) => Rows.foreground(fromMs + index * minute, `app${index % 3}`))
+    await daemon.call(`/v1/events?device=d${fromMs}`, { body: jsonl(rows) })
+    return (await daemon.status()).accuracy?.switches ?? 0
+  }
+  expect(await switchesAfter(Date.now() - 9 * 24 * hour)).toBe(0)
+  const recent = await switchesAfter(Date.now() - 3 * 24 * hour)
+  expect(recent).toBeGreaterThan(10)
+  expect(await switchesAfter(Date.now() + 900 * 24 * hour)).toBe(2 * recent)
+})
