@@ -2,6 +2,7 @@
 import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import { AppId, DeviceId } from "../schema/Primitives.ts"
+import { dayMs, hourMs, minuteMs } from "../schema/Time.ts"
 
 export const optional = <A>(flag: Flag.Flag<A>, description: string): Flag.Flag<A | undefined> =>
   flag.pipe(Flag.withDescription(description), Flag.withDefault(undefined))
@@ -30,7 +31,7 @@ export interface Place {
   readonly dataDir: string | undefined
 }
 
-const unitsMs: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
+const unitsMs: Readonly<Record<string, number>> = { s: 1000, m: minuteMs, h: hourMs, d: dayMs, w: 7 * dayMs }
 const ago = /^(\d+(?:\.\d+)?) ?(s|m|h|d|w)(?:ec(?:ond)?|in(?:ute)?|(?:ou)?r|ay|eek)?s?(?: ago)?$/
 const calendar = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[t ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-]\d\d:?\d\d)?)?$/
 

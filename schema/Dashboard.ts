@@ -4,6 +4,7 @@ import * as Struct from "effect/Struct"
 import { TraceFilter } from "./Daemon.ts"
 import { AppId, Count, DeviceId, Timestamp } from "./Primitives.ts"
 import { RouteReason } from "./Route.ts"
+import { dayMs } from "./Time.ts"
 import { Decision } from "./Trace.ts"
 
 export const Overview = Schema.Struct({
@@ -16,7 +17,7 @@ export const Overview = Schema.Struct({
 })
 export type Overview = typeof Overview.Type
 
-export const maxSpanMs = 366 * 86_400_000
+export const maxSpanMs = 366 * dayMs
 
 /** `app` matches where it was in front, was acted on, or notified. */
 export const TimelineQuery = Schema.Struct({

@@ -1,10 +1,10 @@
 /** Turns a zone's name into its offset at an instant. `Intl` is far too slow to ask for every row. */
 import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
-import { dayMs } from "../schema/Time.ts"
+import { dayMs, minuteMs } from "../schema/Time.ts"
 
 /** Zones change their offset on a quarter of an hour, and never twice in a day. */
-const quarterMs = 15 * 60_000
+const quarterMs = 15 * minuteMs
 
 /** More than the time zone database has. Names past it count as unknown, so that made-up ones cannot fill memory. */
 const maxZones = 2048
@@ -20,7 +20,7 @@ interface Span {
 }
 
 const offsetAt = (timeZone: DateTime.TimeZone, atMs: number): number =>
-  Math.round(DateTime.zonedOffset(DateTime.makeZonedUnsafe(atMs, { timeZone })) / 60_000)
+  Math.round(DateTime.zonedOffset(DateTime.makeZonedUnsafe(atMs, { timeZone })) / minuteMs)
 
 const spanAround = (zone: DateTime.TimeZone, atMs: number): Span => {
   const fromMs = Math.floor(atMs / quarterMs) * quarterMs

@@ -6,6 +6,7 @@ import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
 import { Unauthorized, type Unavailable } from "../../schema/Api.ts"
 import type { Token } from "../../schema/Daemon.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import { digestOf, newSecret } from "../Secrets.ts"
 import { Tokens } from "../store/Tokens.ts"
 import { unavailable } from "./Operations.ts"
@@ -19,7 +20,7 @@ export class SignIn extends Context.Service<
   }
 >()("dipecs/api/SignIn") {}
 
-const codeMs = 2 * 60_000
+const codeMs = 2 * minuteMs
 
 /** With every name taken, the oldest token makes room. */
 const names = [1, 2, 3, 4, 5].map((number) => `dashboard-${number}`)

@@ -4,6 +4,7 @@ import { ActionType, IntentType, RiskLevel, Urgency } from "../../schema/Intent.
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import { type Dialect, fields } from "./Dialect.ts"
 
 const maxRequestBytes = 16_000
@@ -80,7 +81,7 @@ export const body = (context: StructuredContext, settings: Settings["cloud_llm"]
   for (let count = 128; ; count = Math.floor(count * 0.75)) {
     const chosen = new Set(ranked.slice(0, count))
     const window = {
-      local_hour: new Date(window_start_ms + utc_offset_min * 60_000).getUTCHours(),
+      local_hour: new Date(window_start_ms + utc_offset_min * minuteMs).getUTCHours(),
       events: events.filter((event) => chosen.has(event)).map((event) => shown(event, window_start_ms)),
       events_left_out: events.length - chosen.size,
       capabilities: opened.length > 0 ? opened.slice(0, count) : undefined

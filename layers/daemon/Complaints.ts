@@ -3,11 +3,12 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { callerOf } from "../../schema/Primitives.ts"
+import { hourMs } from "../../schema/Time.ts"
 import type { TraceRecord } from "../../schema/Trace.ts"
 import * as Words from "../../src/explain/Words.ts"
 import { Trace } from "../../src/Trace.ts"
 
-const quietMs = 60 * 60_000
+const quietMs = hourMs
 
 /** `hear` is told of every record first. */
 export const layer = (hear: (records: ReadonlyArray<TraceRecord>) => Effect.Effect<void>): Layer.Layer<Trace> =>

@@ -3,9 +3,10 @@
  * needs: refused halfway, it would be refused at the same place on every retry.
  */
 import type { DeviceId } from "../../schema/Primitives.ts"
+import { minuteMs } from "../../schema/Time.ts"
 
 const burstMs = 4000
-const sweepMs = 60_000
+const sweepMs = minuteMs
 
 export class Rates {
   /** When each device will have paid for what it has sent. */

@@ -13,6 +13,7 @@ import * as Aci from "../../schema/Aci.ts"
 import { sumOf } from "../../schema/Daemon.ts"
 import { callerDevice, DeviceId } from "../../schema/Primitives.ts"
 import type { Arrival } from "../../schema/SanitizedEvent.ts"
+import { hourMs, minuteMs } from "../../schema/Time.ts"
 import { isArrival } from "../../src/ingress/Intake.ts"
 import { KeeperError } from "../../src/Keeper.ts"
 import { append } from "../../src/live/Round.ts"
@@ -78,7 +79,7 @@ const reach: Join["reach"] = Effect.fnUntraced(function* (node) {
   yield* Effect.forkIn(forever(inContext(Postgres.endStalled), sweepMs), membership)
 
   const forgetOn: Forget.OnDevice = (id, selection) =>
-    Effect.mapError(answerOf(device(id).Forget(selection), 10 * 60_000), ({ message }) => new StoreError({ message }))
+    Effect.mapError(answerOf(device(id).Forget(selection), 10 * minuteMs), ({ message }) => new StoreError({ message }))
 
   const wakeOrphans = Effect.flatMap(Clock.currentTimeMillis, (nowMs) => Heads.due(sql, nowMs - overdueMs, 5000)).pipe(
     Effect.flatMap((ids) =>
@@ -98,7 +99,7 @@ const reach: Join["reach"] = Effect.fnUntraced(function* (node) {
           finishForgetting,
           node.age((work) => work)
         ),
-        3_600_000
+        hourMs
       )
     ],
     { concurrency: "unbounded", discard: true }
@@ -182,7 +183,7 @@ const reach: Join["reach"] = Effect.fnUntraced(function* (node) {
     gateway: (caller, action, params) => {
       const { Call, Permit } = device(callerDevice(caller))
       const call = (permit: string): Effect.Effect<string, KeeperError> =>
-        answerOf(Call({ action, params: JSON.stringify(params ?? {}), permit }), 3_600_000)
+        answerOf(Call({ action, params: JSON.stringify(params ?? {}), permit }), hourMs)
       return Effect.match(Effect.flatMap(answerOf(Permit()), call), {
         onSuccess: (response) => JSON.parse(response),
         onFailure: ({ message }) => Aci.error("unavailable", `The call was cut off, and may have run: ${message}.`)

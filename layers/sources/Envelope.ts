@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { ClaimedDeviceId } from "../../schema/Primitives.ts"
 import { collectorVersion } from "../../schema/Row.ts"
 import type { variants } from "../../schema/RawEvent.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import type { SourceTier } from "../../schema/Vocabulary.ts"
 import { digest } from "../AppNames.ts"
 
@@ -54,7 +55,7 @@ export const deviceOf = (user: string): string => (isDeviceId(user) ? user : `us
 
 /** A zone for an offset in minutes east of UTC. */
 export const zoneOf = (offset: number): string =>
-  (offset < 0 ? "-" : "+") + new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)
+  (offset < 0 ? "-" : "+") + new Date(Math.abs(offset) * minuteMs).toISOString().slice(11, 16)
 
 /** This machine's zone at a time. */
 export const localZone = (atMs: number): string => zoneOf(-new Date(atMs).getTimezoneOffset())

@@ -3,10 +3,11 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { NodeStatus } from "../../schema/Daemon.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 /** A node that has been silent for this long is no longer shown. */
-const goneMs = 10 * 60_000
+const goneMs = 10 * minuteMs
 
 export const report: (
   address: string,

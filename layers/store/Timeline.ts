@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { SqlClient } from "effect/sql/SqlClient"
 import type { Lane, Timeline, TimelineQuery } from "../../schema/Dashboard.ts"
 import type { AppId } from "../../schema/Primitives.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import { plainly } from "./StoreError.ts"
 import { decisionsOf, maxCounted, pageSize, parsed, type Query, recent } from "./Views.ts"
 
@@ -11,7 +12,7 @@ const maxExact = 3000
 const maxLanes = 12
 
 /** After this long without a decision, nobody knows what is in front. */
-const maxSilenceMs = 30 * 60_000
+const maxSilenceMs = 30 * minuteMs
 
 /** One decision, or those of a step that are alike. */
 interface Row {

@@ -5,11 +5,12 @@ import { SqlClient } from "effect/sql/SqlClient"
 import type { Fragment } from "effect/sql/Statement"
 import type { Selection } from "../../schema/Daemon.ts"
 import type { DeviceId } from "../../schema/Primitives.ts"
+import { dayMs } from "../../schema/Time.ts"
 import * as Forgetting from "../../src/Forgetting.ts"
 import { plainly, type StoreError } from "./StoreError.ts"
 
 /** A device's clock may run this far ahead. Events that claim to be later do not stretch a tombstone. */
-const maxAheadMs = 86_400_000
+const maxAheadMs = dayMs
 
 export const all: Effect.Effect<ReadonlyArray<Forgetting.Tombstone>, StoreError, SqlClient> = plainly(
   SqlClient.use((sql) => sql<Forgetting.Tombstone>`SELECT * FROM tombstones`)

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { ActionResult, DenialReason } from "../../schema/Action.ts"
 import { riskier } from "../../schema/Intent.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import type { ErrorRecord } from "../../schema/Trace.ts"
 import * as Call from "../device/Call.ts"
 import * as Conditions from "../device/Conditions.ts"
@@ -124,7 +125,7 @@ export const make: Effect.Effect<Actions, never, Executor | Policy> = Effect.gen
       else PolicyMemory.startCooldown(device.policy, action, elapsedMs)
       // In a replay nobody is there to answer.
       if (nowMs === null) deny(action, "approval_expired")
-      else firing.expires_ms ??= nowMs + approval_mins * 60_000
+      else firing.expires_ms ??= nowMs + approval_mins * minuteMs
       return undefined
     }
     if (typeof verdict === "string") {

@@ -4,13 +4,13 @@ import { AppId, Count, Percent, UtcOffset } from "../../schema/Primitives.ts"
 import type { Arrival, SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type { Settings } from "../../schema/Settings.ts"
 import type { Trigger } from "../../schema/StructuredContext.ts"
-import { dayMs } from "../../schema/Time.ts"
+import { dayMs, minuteMs } from "../../schema/Time.ts"
 import { MemoryLevel, Network } from "../../schema/Vocabulary.ts"
 import * as UtcOffsets from "../UtcOffsets.ts"
 import * as Mutable from "./Mutable.ts"
 
 /** An event this far behind the newest is merely late. Further back, the device's clock was set. */
-const lateMs = 60_000
+const lateMs = minuteMs
 
 export const Conditions = Mutable.struct({
   /** The earliest event time. */

@@ -1,6 +1,7 @@
 /** Teaches a device from its past. Only its habits take the events in: a stand-in has the screen, the battery and the policy's memory. */
 import * as Arr from "effect/Array"
 import { appOf, type Arrival } from "../../schema/SanitizedEvent.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import * as Rewind from "../habits/Rewind.ts"
 import * as PolicyMemory from "../policy/PolicyMemory.ts"
 import type { DeviceState } from "./DeviceState.ts"
@@ -8,7 +9,7 @@ import * as Known from "./Known.ts"
 import type { Turn } from "./Turn.ts"
 
 /** History from the future would run the cooldowns out. */
-const maxAheadMs = 60_000
+const maxAheadMs = minuteMs
 
 const timeOf = ({ event }: Arrival): number => event.timestamp_ms
 

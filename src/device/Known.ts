@@ -1,15 +1,16 @@
 /** The times whose use of apps a device has learned, live or as history. History has no row ids, so this is how its repeats are told. */
 import * as Schema from "effect/Schema"
 import { Count } from "../../schema/Primitives.ts"
+import { dayMs, minuteMs } from "../../schema/Time.ts"
 import * as Mutable from "./Mutable.ts"
 
 const capacity = 64
 
 /** A longer silence may be a time in which nothing was watching. */
-const maxSilenceMs = 30 * 60_000
+const maxSilenceMs = 30 * minuteMs
 
 /** Habits follow what they learned last. So once they rest on this many events, those from this long before would only set them back. */
-const outdated = { events: 200, byMs: 30 * 86_400_000 }
+const outdated = { events: 200, byMs: 30 * dayMs }
 
 export const State = Mutable.struct({
   /** In order, and apart. */

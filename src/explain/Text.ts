@@ -1,4 +1,5 @@
 /** Numbers and times for a person, in the zone of the machine that shows them. */
+import { minuteMs } from "../../schema/Time.ts"
 
 // Not `toLocaleString`, whose first call takes longer than a small replay.
 export const number = (value: number): string => String(value).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ",")
@@ -8,7 +9,7 @@ export const some = (count: number, noun: string): string => `${number(count)} $
 export const megabytes = (bytes: number): string => `${number(Number((bytes / 2 ** 20).toFixed(1)))} MB`
 
 const local = (ms: number): string =>
-  new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, -5)
+  new Date(ms - new Date(ms).getTimezoneOffset() * minuteMs).toISOString().slice(0, -5)
 
 export const moment = (ms: number): string => local(ms).replace("T", " ")
 

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { AppId } from "../../schema/Primitives.ts"
 import type { SanitizedEvent } from "../../schema/SanitizedEvent.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import type { DeviceState, DeviceView } from "../device/DeviceState.ts"
 import { Settings } from "../Settings.ts"
 import { admit, type HabitState, modes, slotOf } from "./HabitState.ts"
@@ -31,7 +32,7 @@ const promptKeep = 0.99
 const touch = ({ conditions, habits }: DeviceState, { timestamp_ms }: SanitizedEvent): void => {
   habits.revision++
   habits.now_ms = conditions.elapsed_ms
-  habits.local_ms = timestamp_ms + conditions.utc_offset_min * 60_000
+  habits.local_ms = timestamp_ms + conditions.utc_offset_min * minuteMs
 }
 
 const leaveScreen = (habits: HabitState): void => {
@@ -59,7 +60,7 @@ const countResponses = ({ apps }: HabitState, chosen: number, nowMs: number): vo
 export const make: Effect.Effect<Habits["Service"]> = Effect.gen(function* () {
   const settings = yield* Settings
   const isShell = Shells.matcher(settings)
-  const coldMs = settings.forecast.cold_after_mins * 60_000
+  const coldMs = settings.forecast.cold_after_mins * minuteMs
   const model = new Model()
 
   const openCold = ({ habits, policy }: DeviceState, slot: number): void => {

@@ -1,9 +1,10 @@
 /** Lets habits learn from an earlier time, and then puts the user back where they are. */
 import type { AppId } from "../../schema/Primitives.ts"
+import { dayMs } from "../../schema/Time.ts"
 import { type HabitState, maxApps, modes, slotOf, vacate } from "./HabitState.ts"
 import { none } from "./Tallies.ts"
 
-const longAgoMs = 86_400_000
+const longAgoMs = dayMs
 
 export interface Rewound {
   /** Whether an app has a slot or can get one. It never takes that of an app that was seen later. */

@@ -8,7 +8,7 @@
 import * as Schema from "effect/Schema"
 import { AppId, Count } from "../../schema/Primitives.ts"
 import type { Settings } from "../../schema/Settings.ts"
-import { dayMs } from "../../schema/Time.ts"
+import { dayMs, minuteMs } from "../../schema/Time.ts"
 import type { Decision } from "../../schema/Trace.ts"
 import * as Mutable from "../device/Mutable.ts"
 import * as Shells from "./Shells.ts"
@@ -16,7 +16,7 @@ import * as Shells from "./Shells.ts"
 /** A pre-warm that comes later than this before a launch saves nothing. */
 const leadMs = 500
 /** Fixed, so that scores under different settings compare. */
-const coldMs = 30 * 60_000
+const coldMs = 30 * minuteMs
 const maxApps = 256
 const maxWarmed = 1024
 /** Two full windows of early firings. */
@@ -154,7 +154,7 @@ export const observer = (settings: Settings): ((score: State, decision: Decision
       score.is_on_screen = !isShell(event.app)
       if (!score.is_on_screen || event.app === current?.id) continue
       if (current) {
-        const day = Math.floor((atMs + decision.utc_offset_min * 60_000) / dayMs)
+        const day = Math.floor((atMs + decision.utc_offset_min * minuteMs) / dayMs)
         if (day !== score.local_day) score.days_of_use++
         score.local_day = day
         outcomes.push(judge(score, event.app, atMs))

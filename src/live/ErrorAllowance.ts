@@ -1,8 +1,9 @@
 /** How many rejected rows a live run records. Without a bound, a few megabytes of junk would push all history out of a store. */
+import { hourMs } from "../../schema/Time.ts"
 import type { ErrorRecord } from "../../schema/Trace.ts"
 
 const perSource = 1000
-const periodMs = 3_600_000
+const periodMs = hourMs
 
 export class ErrorAllowance {
   readonly #used = new Map<string | undefined, number>()

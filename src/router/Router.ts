@@ -11,6 +11,7 @@ import { DecisionRoute, type RouteReason } from "../../schema/Route.ts"
 import { appOf, type SanitizedEvent } from "../../schema/SanitizedEvent.ts"
 import type * as Protocol from "../../schema/Settings.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
+import { hourMs } from "../../schema/Time.ts"
 import type { Label } from "../../schema/Vocabulary.ts"
 import { CloudLlm } from "../backends/CloudLlm.ts"
 import * as Conditions from "../device/Conditions.ts"
@@ -33,7 +34,7 @@ export class Router extends Context.Service<
 /** When a High-risk intent was last proposed for each app. */
 export const State = Mutable.map(AppId, Count)
 
-const highRiskMemory = { apps: 64, ms: 60 * 60_000 }
+const highRiskMemory = { apps: 64, ms: hourMs }
 
 export const rememberRisk = (device: DeviceState, { app, risk_level }: Intent): void => {
   if (risk_level === "High" && app !== null)

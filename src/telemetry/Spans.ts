@@ -12,6 +12,7 @@ import * as Tracer from "effect/Tracer"
 import type { ActionRecord } from "../../schema/Action.ts"
 import type { Attempt } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
+import { minuteMs } from "../../schema/Time.ts"
 import type { Decision, TraceRecord } from "../../schema/Trace.ts"
 import type { Batch } from "../ingress/Intake.ts"
 import type { Routing } from "../router/Router.ts"
@@ -39,7 +40,7 @@ interface Marks {
 
 const burstSecs = 10
 const maxLinks = 8
-const maxCollectingMs = 60_000
+const maxCollectingMs = minuteMs
 const millis = (ms: number): bigint => BigInt(ms) * 1_000_000n
 const micros = (us: number): bigint => BigInt(us) * 1000n
 const keyOf = ({ position, window_id }: Key): string => `${window_id}.${position}`

@@ -2,6 +2,7 @@
 import type { VNode } from "preact"
 import type uPlot from "uplot"
 import type { Timeline } from "../../schema/Dashboard.ts"
+import { dayMs, minuteMs } from "../../schema/Time.ts"
 import { moment } from "../../src/explain/Text.ts"
 import { colorOf, nameOf } from "./Apps.tsx"
 import { axis, Chart, color } from "./Chart.tsx"
@@ -12,7 +13,7 @@ const [laneHeight, barsHeight, axisHeight] = [28, 64, 28]
 const tickRoom = 24
 
 /** With longer steps, nearly every one has a mark. */
-const crowdedStepMs = 30 * 60_000
+const crowdedStepMs = 30 * minuteMs
 
 const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: Timeline): void => {
   const { bbox, ctx } = chart
@@ -63,8 +64,8 @@ const paint = (chart: uPlot, { decided, effective, lanes, since_ms, step_ms }: T
 }
 
 const tickOf = (ms: number, everyMs: number): string => {
-  const time = moment(ms).slice(11, everyMs < 60_000 ? 19 : 16)
-  const isDay = everyMs >= 86_400_000 || time === "00:00"
+  const time = moment(ms).slice(11, everyMs < minuteMs ? 19 : 16)
+  const isDay = everyMs >= dayMs || time === "00:00"
   return isDay ? new Date(ms).toLocaleDateString(undefined, { month: "short", day: "numeric" }) : time
 }
 

@@ -6,6 +6,7 @@ import { useState } from "preact/hooks"
 import type { Selection } from "../../schema/Daemon.ts"
 import type { StoredApp } from "../../schema/Dashboard.ts"
 import { AppId } from "../../schema/Primitives.ts"
+import { hourMs } from "../../schema/Time.ts"
 import * as Requests from "../../src/explain/Requests.ts"
 import * as Standing from "../../src/explain/Standing.ts"
 import { moment, some } from "../../src/explain/Text.ts"
@@ -111,7 +112,7 @@ export const Privacy = (shown: Shown): VNode => {
         return Requests.ofForgotten(payload, forgotten)
       })
     )
-  const last = (hours: number) => (): void => ask({ since_ms: Date.now() - hours * 3_600_000 })
+  const last = (hours: number) => (): void => ask({ since_ms: Date.now() - hours * hourMs })
   return (
     <>
       <Card title="What is stored">

@@ -2,13 +2,14 @@
 import * as Effect from "effect/Effect"
 import * as Aci from "../../../schema/Aci.ts"
 import { type Intent, type Query, usedIn, type Value } from "../../../schema/AciConfig.ts"
+import { hourMs } from "../../../schema/Time.ts"
 import * as Adb from "../../android/Adb.ts"
 import { sh } from "../../android/Adb.ts"
 import * as Json from "../Json.ts"
 import { type Bridge, fill, type Values } from "./Bridge.ts"
 
 /** The controller's time limit is the one that counts. */
-const noLimitMs = 3_600_000
+const noLimitMs = hourMs
 
 const failures: Readonly<Record<Adb.AdbError["reason"], Aci.Response>> = {
   no_adb: Aci.error("unavailable", "adb is not installed", { sent: false }),

@@ -5,6 +5,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { once } from "node:events"
 import type { Readable } from "node:stream"
 import type { Program } from "../../../schema/AciConfig.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import { attempt } from "../../host/Proc.ts"
 
 export const environment = (own: Program["env"]): NodeJS.ProcessEnv => ({
@@ -18,7 +19,7 @@ const startsPerMinute = 5
 export const allowance = (): (() => boolean) => {
   let starts: Array<number> = []
   return () => {
-    starts = starts.filter((ms) => performance.now() - ms < 60_000)
+    starts = starts.filter((ms) => performance.now() - ms < minuteMs)
     return starts.length < startsPerMinute && starts.push(performance.now()) > 0
   }
 }

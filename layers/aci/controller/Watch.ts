@@ -4,6 +4,7 @@ import * as Latch from "effect/Latch"
 import type * as Scope from "effect/Scope"
 import { type FSWatcher, mkdirSync, watch } from "node:fs"
 import { basename, dirname, join } from "node:path"
+import { minuteMs } from "../../../schema/Time.ts"
 import { attempt } from "../../host/Proc.ts"
 
 export interface Watch {
@@ -15,7 +16,7 @@ export interface Watch {
 
 /** A file is given this long to be written to its end. */
 const settleMs = 50
-const fallbackMs = 5 * 60_000
+const fallbackMs = 5 * minuteMs
 
 export const make: (folder: string) => Effect.Effect<Watch, never, Scope.Scope> = Effect.fnUntraced(function* (folder) {
   const latch = yield* Latch.make(false)

@@ -10,6 +10,7 @@ import * as Aci from "../../../schema/Aci.ts"
 import type { ActionRecord } from "../../../schema/Action.ts"
 import type { Config } from "../../../schema/Config.ts"
 import { callerOf, type DeviceId, hostDevice, localDevice } from "../../../schema/Primitives.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import type { TraceRecord } from "../../../schema/Trace.ts"
 import * as Executor from "../../../src/actions/Executor.ts"
 import { shapeOf } from "../../../src/device/Call.ts"
@@ -100,7 +101,7 @@ export const make: (config: () => Config, controller: Controller) => Effect.Effe
       call.aim ??= controller.aim(capabilityOf(action), call.params)
       if (call.keeping !== "unstored") return Effect.void
       call.keeping = "stored"
-      const until_ms = clock.currentTimeMillisUnsafe() + Math.ceil(config().policy.approval_mins * 60_000) + marginMs
+      const until_ms = clock.currentTimeMillisUnsafe() + Math.ceil(config().policy.approval_mins * minuteMs) + marginMs
       return sql`INSERT INTO arguments VALUES (${action.action_id}, ${until_ms}, ${JSON.stringify({ aim: call.aim, params: call.params })})
       ON CONFLICT (action_id) DO UPDATE SET body = excluded.body`
     }

@@ -9,6 +9,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import * as Stream from "effect/Stream"
 import * as Aci from "../../../schema/Aci.ts"
 import { callerDevice, callerOf } from "../../../schema/Primitives.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import type { CallRecord } from "../../../schema/Trace.ts"
 import { fateOf } from "../../../src/explain/Story.ts"
 import type { Live } from "../../../src/live/Live.ts"
@@ -40,7 +41,7 @@ interface Ticket {
 
 /** Of calls that have ended. */
 const maxTickets = 256
-const ticketLifeMs = 10 * 60_000
+const ticketLifeMs = 10 * minuteMs
 
 /** Without its ticket, a caller must still learn whether the call ran, or it would make it again. */
 const fromTrace = (caller: string, call_id: string): Effect.Effect<Aci.Response, never, SqlClient> =>

@@ -4,11 +4,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Aci from "../../../schema/Aci.ts"
+import { hourMs } from "../../../schema/Time.ts"
 import { digestOf, newSecret } from "../../Secrets.ts"
 import { type AciError, cannot } from "../AciError.ts"
 import type { Registry } from "./Registry.ts"
 
-const sessionMs = 60 * 60_000
+const sessionMs = hourMs
 const oneTimeMs = 30_000
 const maxOneTimeTokens = 1024
 

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import type { Config } from "../../../schema/Config.ts"
 import type { DeviceId } from "../../../schema/Primitives.ts"
+import { hourMs } from "../../../schema/Time.ts"
 import * as Adb from "../../android/Adb.ts"
 import * as Links from "../../android/Links.ts"
 import * as Serials from "../../android/Serials.ts"
@@ -14,7 +15,7 @@ import type { Kind } from "../Executors.ts"
 import * as Commands from "./Commands.ts"
 
 /** An update of the phone or the app may bring what was lacking. */
-const lackMs = 24 * 3_600_000
+const lackMs = 24 * hourMs
 const maxLacks = 4096
 
 const prewarm =

@@ -6,13 +6,14 @@ import { createHmac } from "node:crypto"
 import { connect } from "node:net"
 import type { Config } from "../../../schema/Config.ts"
 import type { ActionType } from "../../../schema/Intent.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 
 type Address = Config["android_action_bridge"]
 
 /** Only after `unreached` is it certain that the app did nothing. */
 export type Answer = "ok" | "rejected" | "error" | "silence" | "unreached"
 
-const lifeMs = 60_000
+const lifeMs = minuteMs
 const connectMs = 3000
 const replyMs = 8000
 const maxReplyChars = 65_536

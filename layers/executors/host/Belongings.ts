@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import { stat } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
+import { hourMs } from "../../../schema/Time.ts"
 import * as Proc from "../../host/Proc.ts"
 import { type Footprint, isInstalled } from "./Footprint.ts"
 import * as PageCache from "./PageCache.ts"
@@ -13,7 +14,7 @@ const maxFiles = 2000
 const maxBytes = 64 * 2 ** 20
 
 /** With the usual `relatime`, a read is noted only if the last one is older than this. */
-const notedMs = 25 * 3_600_000
+const notedMs = 25 * hourMs
 
 const shelves = (): Array<string> =>
   ["/usr/share", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local/share", "/opt", "/etc"].concat(

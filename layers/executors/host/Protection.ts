@@ -6,6 +6,7 @@ import { SqlClient } from "effect/sql/SqlClient"
 import { join } from "node:path"
 import type { Config } from "../../../schema/Config.ts"
 import { AppId } from "../../../schema/Primitives.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import { Desktop, type Families } from "../../host/Desktop.ts"
 import * as Proc from "../../host/Proc.ts"
 import { plainly, type StoreError } from "../../store/StoreError.ts"
@@ -111,7 +112,7 @@ export const make: (
         return yield* execute(app)
       }
       if (!(low && Lease.setLow(low, low.before, low.value)) && !isLowered) return yield* fail("no_effect")
-      yield* FiberMap.run(timers, app, Effect.delay(end(app), config().host.keep_alive_mins * 60_000))
+      yield* FiberMap.run(timers, app, Effect.delay(end(app), config().host.keep_alive_mins * minuteMs))
     })
 
     return {

@@ -8,7 +8,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import { isAbsolute } from "node:path"
 import type { Config } from "../../../schema/Config.ts"
 import type { AppId } from "../../../schema/Primitives.ts"
-import { hourMs } from "../../../schema/Time.ts"
+import { hourMs, minuteMs } from "../../../schema/Time.ts"
 import type { ExecutorError } from "../../../src/actions/Executor.ts"
 import { Desktop } from "../../host/Desktop.ts"
 import { isHost } from "../../host/Entries.ts"
@@ -115,7 +115,7 @@ export const make: (config: () => Config) => Effect.Effect<Warming, StoreError, 
           const warming = {
             app,
             at_ms,
-            until_ms: at_ms + Math.round(config().forecast.cold_after_mins * 60_000),
+            until_ms: at_ms + Math.round(config().forecast.cold_after_mins * minuteMs),
             bytes,
             disk_bytes
           }

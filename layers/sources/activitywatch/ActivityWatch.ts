@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { hostname } from "node:os"
 import { hostDevice, localDevice } from "../../../schema/Primitives.ts"
+import { minuteMs } from "../../../schema/Time.ts"
 import * as Live from "../../../src/live/Live.ts"
 import { idOf } from "../../AppNames.ts"
 import * as Finding from "../../Finding.ts"
@@ -15,9 +16,9 @@ import * as Server from "./Server.ts"
 import * as Timeline from "./Timeline.ts"
 
 const defaultUrl = "http://127.0.0.1:5600"
-const pollMs = { present: 2000, away: 6000, mostWhileWaiting: 30_000, buckets: 60_000 }
+const pollMs = { present: 2000, away: 6000, mostWhileWaiting: 30_000, buckets: minuteMs }
 const checkMs = 1800
-const recentMs = 60_000
+const recentMs = minuteMs
 
 const isWindows = ({ kind }: { readonly kind: Timeline.Kind }): boolean => kind === "currentwindow"
 

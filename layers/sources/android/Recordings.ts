@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { dayMs } from "../../../schema/Time.ts"
 import { noEvent } from "../../../src/ingress/Ingress.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import { envelope, type WireEvent } from "../Envelope.ts"
@@ -84,7 +85,7 @@ export const logcat = format(
         hasTags ||= rules.has(line.tag)
         const atMs = line.stamp.includes(":") ? instant(line.stamp) : Logcat.epochMs(line.stamp)
         isDescriptive ||= rules.has(line.tag) && /^\[?[A-Za-z][\w ]{0,30}=/.test(text.slice(line.prefix.length))
-        isFromBoot ||= atMs < 365 * 86_400_000
+        isFromBoot ||= atMs < 365 * dayMs
         return Number.isNaN(atMs) ? undefined : [rowOf(read(line, atMs))]
       }
     }

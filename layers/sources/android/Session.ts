@@ -3,6 +3,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
+import { minuteMs } from "../../../schema/Time.ts"
 import * as Lines from "../../../src/ingress/Lines.ts"
 import * as Adb from "../../android/Adb.ts"
 import { envelope, type WireEvent } from "../Envelope.ts"
@@ -21,7 +22,7 @@ const pollMs = { awake: 30_000, asleep: 300_000 }
 const clockStepMs = 5000
 
 /** An entry dated this soon after a probe came after it. One dated later is from before the clock was set back. */
-const soonMs = 60_000
+const soonMs = minuteMs
 
 /** Microseconds give each entry a prefix of its own. */
 export const logcat = (api: number, ...options: ReadonlyArray<string>): Adb.Script => {

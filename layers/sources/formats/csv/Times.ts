@@ -1,5 +1,5 @@
 /** Reads a time from one cell, or from a date's cell and a clock's. */
-import { dayMs } from "../../../../schema/Time.ts"
+import { dayMs, minuteMs } from "../../../../schema/Time.ts"
 import { type Calendar, type Day, fromSerial } from "./Dates.ts"
 
 interface Time {
@@ -86,7 +86,7 @@ const readWhole = (calendar: Calendar, text: string): Time | undefined => {
 const readParts = (calendar: Calendar, text: string, date: string): Time | undefined => {
   // A spreadsheet gives a date a clock of midnight, and keeps a clock as a part of a day.
   const own = date.includes(":") ? readClock(date) : { rest: date, ms: 0, offset: 0 }
-  const day = own && own.ms + (own.offset ?? 0) * 60_000 === 0 ? calendar.read(own.rest) : undefined
+  const day = own && own.ms + (own.offset ?? 0) * minuteMs === 0 ? calendar.read(own.rest) : undefined
   const clock = /^0(?:[.,]\d{3,})?$/.test(text)
     ? { ms: Math.round(readNumber(text) * dayMs), offset: 0 }
     : readClock(text.replace(/^(\d\d?)(\d\d)(\d\d)$/, "$1:$2:$3"))
