@@ -43,7 +43,7 @@ export const prepare = Effect.fnUntraced(function* (name: string, settings: Conf
         scores.set(decision.device_id, score)
         append(outcomes, decision.device_id, observe(score, decision))
       }
-      const statements = [...Records.insert(sql, records, Date.now()), ...Scores.add(sql, outcomes, Infinity)]
+      const statements = [...Records.insert(sql, records, Date.now()), ...Scores.add(sql, outcomes, Date.now())]
       return statements.length > 0 ? Effect.asVoid(sql.batch(statements)) : Effect.void
     }).pipe(Effect.mapError((error) => new TraceError({ message: `Cannot store it: ${from(error).message}` })))
 

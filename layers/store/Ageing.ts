@@ -20,7 +20,7 @@ export const records: (limits: Config["store"]) => Effect.Effect<void, StoreErro
     const nowMs = yield* Clock.currentTimeMillis
     const oldestMs = Math.floor(nowMs - max_age_days * dayMs)
     yield* sql.batch([
-      sql`DELETE FROM scores WHERE day_ms < ${oldestMs - dayMs}`,
+      sql`DELETE FROM scores WHERE stored_ms < ${oldestMs}`,
       sql`DELETE FROM warmings WHERE at_ms < ${oldestMs}`,
       sql`DELETE FROM footprints WHERE at_ms < ${oldestMs}`,
       sql`DELETE FROM arguments WHERE until_ms < ${nowMs}`

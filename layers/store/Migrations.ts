@@ -31,7 +31,7 @@ const migrations = {
       device_id TEXT NOT NULL, version BIGINT NOT NULL, stored_ms BIGINT NOT NULL, is_snapshot INTEGER NOT NULL,
       body TEXT NOT NULL, PRIMARY KEY (device_id, version))`,
     `CREATE TABLE scores (
-      day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, switches BIGINT, hits_1 BIGINT, hits_3 BIGINT, previous_1 BIGINT,
+      day_ms BIGINT NOT NULL, device_id TEXT NOT NULL, stored_ms BIGINT NOT NULL, switches BIGINT, hits_1 BIGINT, hits_3 BIGINT, previous_1 BIGINT,
       previous_3 BIGINT, most_used_1 BIGINT, most_used_3 BIGINT, cold BIGINT, covered BIGINT, prewarms BIGINT,
       PRIMARY KEY (day_ms, device_id))`,
     "CREATE TABLE manifests (path TEXT PRIMARY KEY, body TEXT NOT NULL)",

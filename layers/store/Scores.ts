@@ -21,19 +21,20 @@ type Sums = Record<keyof typeof columns, number>
 const names = Object.keys(columns)
 const additions = names.map((name) => `${name} = scores.${name} + excluded.${name}`).join()
 
-/** A switch counts on its own day, but not after today, so that a clock that runs ahead cannot keep it for ever. */
+/** A switch counts on its own day, but not after today. Like a record, it ages from when it is stored. */
 export const add = (sql: SqlClient, outcomes: Commit["outcomes"], nowMs: number): Array<Statement<unknown>> => {
   const dayOf = ({ at_ms }: Outcome): string => `${Math.floor(Math.min(at_ms, nowMs) / dayMs)}`
   const rows = [...outcomes].flatMap(([device_id, all]) =>
     Object.entries(Arr.groupBy(all, dayOf)).map(([day, own]) => ({
       day_ms: Number(day) * dayMs,
       device_id,
+      stored_ms: nowMs,
       ...Record.map(columns, (of) => own.reduce((sum, each) => sum + Number(of(each)), 0))
     }))
   )
   return inChunks(rows).map(
     (chunk) =>
-      sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET ${sql.literal(additions)}`
+      sql`INSERT INTO scores ${sql.insert(chunk)} ON CONFLICT (day_ms, device_id) DO UPDATE SET stored_ms = excluded.stored_ms, ${sql.literal(additions)}`
   )
 }
 

@@ -182,7 +182,8 @@ it.skipIf(postgres)("ends with status 1, and says so, when it could not store al
 })
 
 it("counts only the last week's switches as the last week's, and those from the future as today's", async () => {
-  const daemon = await home().start(["http"])
+  const user = home()
+  const daemon = await user.start(["http"])
   const switchesAfter = async (fromMs) => {
     const rows = Array.from({ length: 20 }, (_, index) => Rows.foreground(fromMs + index * minute, `app${index % 3}`))
     await daemon.call(`/v1/events?device=d${fromMs}`, { body: jsonl(rows) })
@@ -192,4 +193,7 @@ it("counts only the last week's switches as the last week's, and those from the 
   const recent = await switchesAfter(Date.now() - 3 * 24 * hour)
   expect(recent).toBeGreaterThan(10)
   expect(await switchesAfter(Date.now() + 900 * 24 * hour)).toBe(2 * recent)
+  await daemon.stop()
+  user.feed([], { DIPECS_STORE_MAX_AGE_DAYS: "1" })
+  expect(user.json("status")[0].accuracy.switches).toBeGreaterThanOrEqual(2 * recent)
 })
