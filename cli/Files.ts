@@ -8,6 +8,7 @@ import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import * as Stdio from "effect/Stdio"
 import * as Stream from "effect/Stream"
+import { dirname, resolve } from "node:path"
 import { promisify } from "node:util"
 import { cannot, CommandError } from "./Failure.ts"
 
@@ -89,30 +90,39 @@ export const stdout: Effect.Effect<Output, never, Scope.Scope> = Effect.suspend(
   )
 })
 
+/** Names a file that the shell has opened, and may have written to. */
+const descriptor = /^\/(?:dev\/(?:stdout|stderr|fd\/\d+)|proc\/\w+\/fd\/\d+)$/
+
+export const isStdout = (path: string = ""): boolean =>
+  path === "-" || (descriptor.test(path) && /(?:out|\/1)$/.test(path))
+
 /** A file is written under another name, for its owner alone, and takes its place on `close`: a command that fails overwrites nothing. */
 export const output = Effect.fnUntraced(function* (
   path: string,
   source: Input
 ): Effect.fn.Return<Output, CommandError, Services | Scope.Scope> {
   const fs = yield* FileSystem.FileSystem
-  if (path === "-") return yield* stdout
+  if (isStdout(path)) return yield* stdout
   const existing = yield* Effect.orElseSucceed(fs.stat(path), () => undefined)
   const failure = cannot(`write ${path}`)
   const open = (name: string, flag: FileSystem.OpenFlag): Effect.Effect<Output, CommandError, Scope.Scope> =>
     Effect.flatMap(Effect.mapError(fs.open(name, { flag, mode: 0o600 }), failure), (file) =>
       buffered((bytes) => file.writeAll(bytes), path)
     )
-  if (existing && existing.type !== "File") return yield* open(path, "w")
+  // A write that waits for a pipe's reader would hold up an orderly end for ever.
+  if (existing?.type === "FIFO") process.removeAllListeners("SIGINT").removeAllListeners("SIGTERM")
+  if (existing && (existing.type !== "File" || descriptor.test(path))) return yield* open(path, "a")
   if (existing && isSameFile(existing, source.info)) {
     return yield* new CommandError({
       message: `${path} is the input too, and would be overwritten. Name another --output.`
     })
   }
-  const target = yield* Effect.orElseSucceed(fs.realPath(path), () => path)
+  const target = yield* fs.realPath(path).pipe(
+    Effect.catch(() => Effect.map(fs.readLink(path), (link) => resolve(dirname(path), link))),
+    Effect.orElseSucceed(() => path)
+  )
   const partial = `${target}.${process.pid}.partial`
   yield* Effect.addFinalizer(() => Effect.ignore(fs.remove(partial)))
   const { close, write } = yield* open(partial, "wx")
-  // A rename over a file would have ext4 write the new one out first.
-  const replace = Effect.andThen(fs.remove(target, { force: true }), fs.rename(partial, target))
-  return { write, close: Effect.andThen(close, Effect.mapError(replace, failure)) }
+  return { write, close: Effect.andThen(close, Effect.mapError(fs.rename(partial, target), failure)) }
 })

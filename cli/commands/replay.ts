@@ -67,7 +67,7 @@ export const replay = Command.make(
     )
 
     yield* output?.close ?? Effect.void
-    const print = flags.output === "-" ? Console.error : Console.log
+    const print = Files.isStdout(flags.output) ? Console.error : Console.log
     yield* print(flags.json ? JSON.stringify(summary) : ReplayReport.render(input.name, summary, tally))
     yield* shown?.serve ?? Effect.void
   }, Effect.scoped)

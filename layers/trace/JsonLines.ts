@@ -7,6 +7,7 @@
  */
 import type * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
+import { compileFunction } from "node:vm"
 import { putJson, putNumber, putString } from "./Scalars.ts"
 
 export interface Written {
@@ -95,7 +96,7 @@ const compile = (root: AST.AST, marked: ReadonlyArray<string>): Put => {
 
   const line = `${valueAfter("", root)} ${constant("\n")}`
   const source = `${definitions.join("\n")} return (view, at, value, marks) => { ${line} return at }`
-  return new Function("putJson", "putNumber", "putString", source)(putJson, putNumber, putString)
+  return compileFunction(source, ["putJson", "putNumber", "putString"])(putJson, putNumber, putString)
 }
 
 export const writer = <A>(

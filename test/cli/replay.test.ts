@@ -1,6 +1,8 @@
 import { Effect } from "effect"
-import { execSync } from "node:child_process"
+import { execSync, spawn } from "node:child_process"
+import { once } from "node:events"
 import { cpSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { open } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import * as Recording from "../../bench/Recording.ts"
@@ -68,7 +70,11 @@ it("gives a long recording, which two threads share, the records that the librar
   const file = join(scratch(), "rows.jsonl")
   writeFileSync(file, lines.join("\n"))
   const { records, totals } = await Effect.runPromise(replay(lines, settings({ early_firings: false })))
-  const written = parseLines(dipecs(["replay", file, "--no-early", "--output", "-"]).stdout)
+  const hardened = "--disallow-code-generation-from-strings"
+  const written = parseLines(
+    node([hardened, cli, "replay", file, "--no-early", "--output", "-"], { env: { XDG_CONFIG_HOME: dirname(file) } })
+      .stdout
+  )
   expect(written.pop()).toMatchObject(totals)
   expect(withoutLatency(written)).toEqual(withoutLatency(records))
 })
@@ -147,6 +153,31 @@ it("leaves the output as it was when the arguments are swapped", () => {
   dipecs(["replay", recording, "--output", oldTrace])
   expect(dipecs(["replay", oldTrace, "--output", recording]).status).toBe(1)
   expect(readFileSync(recording, "utf8")).toBe(rows)
+})
+
+it.each(["/dev/stdout >>", "/dev/fd/3 3>>"])("adds to what the shell has opened as %s", (output) => {
+  const log = join(scratch(), "log")
+  writeFileSync(log, '"earlier"\n')
+  run("sh", ["-c", `"$0" "$1" replay - --output ${output} "$2"`, process.execPath, cli, log], { input: rows })
+  const lines = parseLines(readFileSync(log, "utf8"))
+  expect([lines[0], lines.at(-1).type]).toEqual(["earlier", "summary"])
+})
+
+it("writes through a link to a file that is not there yet", () => {
+  const folder = scratch()
+  symlinkSync("trace.ndjson", join(folder, "link"))
+  dipecs(["replay", "-", "--output", join(folder, "link")], { input: rows })
+  expect(readFileSync(join(folder, "trace.ndjson"), "utf8")).toContain("audit_hash")
+})
+
+it("can be interrupted while it waits for a pipe's reader", async () => {
+  const pipe = join(scratch(), "pipe")
+  run("mkfifo", [pipe])
+  const child = spawn(process.execPath, [cli, "replay", sample, "--output", pipe], { cwd: root })
+  const reader = await open(pipe)
+  child.kill("SIGINT")
+  expect(await once(child, "exit")).toEqual([null, "SIGINT"])
+  await reader.close()
 })
 
 it("stops quietly when the reader of its trace leaves", () => {

@@ -3,6 +3,7 @@
  * words in a few shapes, and each of those is sent once. A structured clone or JSON costs nearly as
  * much as parsing the rows did, and MessagePack half of that.
  */
+import { compileFunction } from "node:vm"
 
 /** What a negative code stands for: a value, or an object or a list whose members' codes follow. */
 type Term = { readonly value: unknown } | { readonly keys: ReadonlyArray<string> } | { readonly length: number }
@@ -97,7 +98,7 @@ export const decoder = <A>(): ((coded: Coded) => Array<A>) => {
       "keys" in term
         ? `{${term.keys.map((key) => `${JSON.stringify(key)}: next()`)}}`
         : `[${"next(),".repeat(term.length)}]`
-    return new Function("next", `return () => (${literal})`)(next)
+    return compileFunction(`return () => (${literal})`, ["next"])(next)
   }
 
   return (coded) => {
