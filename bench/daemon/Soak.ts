@@ -43,9 +43,9 @@ const gauges: Record<string, readonly [unit: string, read: (daemon: DaemonProces
 }
 
 /** Resident memory also holds garbage and compiled code, which would hide a slow leak. */
-const liveHeapMb = async ({ child }: DaemonProcess): Promise<number> => {
+const liveHeapMb = async ({ child, exited }: DaemonProcess): Promise<number> => {
   child.kill("SIGURG")
-  return Number(await once(child.stdout, "data")) / 2 ** 20
+  return Number(await Promise.race([once(child.stdout, "data"), exited.then(() => NaN)])) / 2 ** 20
 }
 
 /** The gauges' peaks in each third of the run tell whether any grows. Progress, misses and the daemon's log go to stderr. */
