@@ -38,8 +38,9 @@ export const read: Format = (bytes, { size = 0 }) =>
         if (Math.max(size, seenBytes) >= minBytes && availableParallelism() > 1)
           thread ??= Thread.start("jsonl-worker", 24)
         const [from, to] = [chunk.indexOf(LF) + 1, chunk.lastIndexOf(LF) + 1]
-        if (!thread || from === to || (offered++ >= warmUpChunks && thread.backlog() >= ahead.backlog))
-          return Effect.succeed([chunk])
+        // The first chunk gives this thread something to do while the other starts.
+        if (!thread || from === to || offered++ === 0) return Effect.succeed([chunk])
+        if (offered > warmUpChunks && thread.backlog() >= ahead.backlog) return Effect.succeed([chunk])
         // Copies, so that the chunk dies young.
         const [head, tail] = [Buffer.from(chunk.subarray(0, from)), Buffer.from(chunk.subarray(to))]
         return Effect.map(thread.ask(chunk.subarray(from, to)), (sifted) => [head, sifted, tail])
