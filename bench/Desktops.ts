@@ -21,9 +21,7 @@ const nobody = 65534
 const isRoot = process.getuid?.() === 0
 
 /** What the command needs of the checkout. */
-const installation = ["dist/cli", "package.json"].concat(
-  ["libsql", "@libsql", "@neon-rs", "detect-libc"].map((name) => `node_modules/${name}`)
-)
+const installation = ["dist/cli", "package.json"]
 
 /** It starts no services, and lets root in, so that a test can stand in for one. */
 const busConfig = (address: string): string => `<busconfig>

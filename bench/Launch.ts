@@ -57,7 +57,7 @@ const launch = async (
   const before = (await lines.next()).value
   const startMs = performance.now()
   const child = desktop.spawn(command, args, { detached: true })
-  for (let line = before; line === before || line.endsWith(" 0x0");) line = (await lines.next()).value
+  for (let line = before; line === before || line?.endsWith(" 0x0");) line = (await lines.next()).value
   const seconds = (performance.now() - startMs) / 1000
   spy.kill()
   await setTimeout(stayMs)

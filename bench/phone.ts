@@ -1,4 +1,4 @@
-// npx tsx bench/phone.ts PACKAGE [SERIAL]
+// node bench/phone.ts PACKAGE [SERIAL]
 // Times an app's launch on your own phone, with and without a pre-warm, in turns. Unlock the phone first, and keep its screen on.
 // Unlike the daemon, this ends the app's process and opens it on the screen.
 import * as Effect from "effect/Effect"
@@ -27,7 +27,7 @@ const run = <A>(effect: Effect.Effect<A, Adb.AdbError>): Promise<A> =>
   )
 
 const [app = "", named] = process.argv.slice(2)
-if (!Adb.isPackage(app)) stop("Name an app's package: npx tsx bench/phone.ts org.example.mail [SERIAL]")
+if (!Adb.isPackage(app)) stop("Name an app's package: node bench/phone.ts org.example.mail [SERIAL]")
 const connected = await run(Links.serials)
 const serial =
   named ?? (connected.length === 1 ? connected[0] : undefined) ?? stop("Connect one phone, or name its serial.")

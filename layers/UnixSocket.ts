@@ -7,7 +7,7 @@ import { existsSync, lstatSync, rmSync } from "node:fs"
 import { connect, type Server } from "node:net"
 import { dirname } from "node:path"
 
-/** The system's limit. Node would cut a longer path short without a word. */
+/** The system's limit, of which Node says only "invalid argument". */
 export const maxPathBytes = 103
 
 export const faultOf = (path: string): string | undefined => {

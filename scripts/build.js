@@ -22,12 +22,12 @@ const entries = {
 const command = await rolldown(
   Object.entries(entries).map(([name, path]) => ({
     input: { [name]: path },
-    // libsql is native. Undici would be loaded only by an HTTP client that we do not use.
-    external: ["libsql", "undici"],
+    // It would be loaded only by an HTTP client that we do not use.
+    external: ["undici"],
     platform: "node",
     // Effect looks for a bundler's `import.meta.env`, which is rightly empty.
     checks: { emptyImportMeta: false },
-    transform: { target: "node20" },
+    transform: { target: "node26" },
     output: {
       dir: "dist/cli",
       format: "cjs",

@@ -9,7 +9,7 @@ it.each([
   ["custom-backend", /PreWarmProcess pkg:org.example.chat: Completed\nReleaseMemory pkg:\S+: unknown_target\n$/],
   ["custom-executor", /^trimming the cache of local\nearly: effective\nfinal: no_effective_action\n$/]
 ])("runs the example %s", (name, output) => {
-  expect(node(["--import", "tsx", `examples/${name}.ts`])).toMatchObject({
+  expect(node([`examples/${name}.ts`])).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(output)
   })

@@ -1,10 +1,10 @@
-import Database from "libsql"
 import { spawn, spawnSync } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
+import { DatabaseSync } from "node:sqlite"
 import { expect, inject, onTestFinished } from "vitest"
 import { cli, DaemonProcess, environment, until } from "../bench/DaemonProcess.ts"
 import * as Postgres from "../bench/Postgres.ts"
@@ -95,11 +95,8 @@ export const sqlIn = (user, sql) => {
     return sql.startsWith("SELECT")
       ? Postgres.rows(user.database, sql)
       : Postgres.client("psql", user.database, "-c", sql)
-  const db = new Database(join(user.folder, "dipecs.db"))
-  db.exec("PRAGMA busy_timeout = 5000")
-  const rows = sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql)
-  db.close()
-  return rows
+  using db = new DatabaseSync(join(user.folder, "dipecs.db"), { timeout: 5000 })
+  return sql.startsWith("SELECT") ? db.prepare(sql).all() : db.exec(sql)
 }
 
 /** A shell script as an app in a session of its own, which is ready when it has printed. */

@@ -55,17 +55,17 @@ const aci = async () => {
 
 const mcp = async () => {
   if (role === "serve") {
-    const { McpServer } = await import("@modelcontextprotocol/sdk/server/mcp.js")
-    const { StdioServerTransport } = await import("@modelcontextprotocol/sdk/server/stdio.js")
+    const { McpServer } = await import("@modelcontextprotocol/server")
+    const { StdioServerTransport } = await import("@modelcontextprotocol/server/stdio")
     const { z } = await import("zod")
     const tools = new McpServer({ name: "echo", version: "1" })
-    tools.registerTool("echo", { inputSchema: { text: z.string() } }, ({ text }) => ({
+    tools.registerTool("echo", { inputSchema: z.object({ text: z.string() }) }, ({ text }) => ({
       content: [{ type: "text", text }]
     }))
     return tools.connect(new StdioServerTransport())
   }
-  const { Client } = await import("@modelcontextprotocol/sdk/client/index.js")
-  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js")
+  const { Client } = await import("@modelcontextprotocol/client")
+  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio")
   const client = new Client({ name: "bench", version: "1" })
   await client.connect(new StdioClientTransport({ command: process.execPath, args: server }))
   await measure(async (count) => {

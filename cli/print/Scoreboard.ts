@@ -87,8 +87,11 @@ export class Scoreboard {
   }
 
   add(decision: Decision): void {
-    const device = this.#devices.get(decision.device_id) ?? { score: Score.initial(), switches: [], starts: [] }
-    this.#devices.set(decision.device_id, device)
+    const device = this.#devices.getOrInsertComputed(decision.device_id, () => ({
+      score: Score.initial(),
+      switches: [],
+      starts: []
+    }))
     for (const outcome of this.#observe(device.score, decision)) {
       if (outcome.day_of_use >= firstDay(device.starts.length)) device.starts.push(device.switches.length)
       device.switches.push(pack(outcome))

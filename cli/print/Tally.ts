@@ -52,8 +52,7 @@ export class Tally {
 
   #error(error: ErrorRecord): void {
     const key = `${error.stage} ${error.kind} ${error.field ?? error.backend}`
-    const fault = this.faults.get(key) ?? { first: error, lines: [], count: 0 }
-    this.faults.set(key, fault)
+    const fault = this.faults.getOrInsertComputed(key, () => ({ first: error, lines: [], count: 0 }))
     fault.count++
     if (error.line !== undefined && fault.lines.length < linesShown) fault.lines.push(error.line)
   }

@@ -34,8 +34,8 @@ export const make: Effect.Effect<Turns> = Effect.gen(function* () {
   const inLine = <A, E>(device: DeviceId, work: Effect.Effect<A, E>): Effect.Effect<A, E> =>
     Effect.acquireUseRelease(
       Effect.sync(() => {
-        const line = lines.get(device) ?? { turn: Semaphore.makeUnsafe(1), length: 0 }
-        if (line.length++ === 0) lines.set(device, line)
+        const line = lines.getOrInsertComputed(device, () => ({ turn: Semaphore.makeUnsafe(1), length: 0 }))
+        line.length++
         return line
       }),
       ({ turn }) => turn.withPermit(work),

@@ -91,7 +91,7 @@ export const make = (env: NodeJS.ProcessEnv): Desktop["Service"] => {
         (parent?.exe === each.exe ? inherited : (byProgram(each.exe) ?? inherited))
       if (app === undefined) continue
       seen.set(each.pid, [each, app])
-      families.set(app, [...(families.get(app) ?? []), each])
+      families.getOrInsert(app, []).push(each)
     }
     return Object.assign(last, { families, ticks: Proc.ticks() }).families
   }

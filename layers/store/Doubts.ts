@@ -25,7 +25,7 @@ export const make = (sql: SqlClient): Doubts => {
     if (doubt === undefined) return
     yield* Dialect.settled(sql)
     const heads = yield* Heads.current(sql, doubt.claims)
-    if ([...heads.values()].some(({ stamp }) => stamp === doubt?.stamp))
+    if (heads.values().some(({ stamp }) => stamp === doubt?.stamp))
       for (const item of doubt.items) (stored ??= new WeakSet()).add(item)
     doubt = undefined
   })

@@ -34,11 +34,8 @@ interface Draft {
 /** `rows` are in order of time, and `stepMs` is null if they are exact. */
 const lanesOf = (rows: ReadonlyArray<Row>, stepMs: number | null, chosen: AppId | undefined): Array<Lane> => {
   const drafts = new Map<AppId, Draft>()
-  const draftOf = (app: AppId): Draft => {
-    const draft = drafts.get(app) ?? { uses: [], acted: new Set(), notified: new Set(), size: 0 }
-    drafts.set(app, draft)
-    return draft
-  }
+  const draftOf = (app: AppId): Draft =>
+    drafts.getOrInsertComputed(app, () => ({ uses: [], acted: new Set(), notified: new Set(), size: 0 }))
   rows.forEach(({ app, at_ms, decisions, matches, outcome, subject }, index) => {
     if (subject !== null && matches > 0)
       draftOf(subject)[outcome === "effective" ? "acted" : "notified"].add(at_ms + (stepMs ?? 0) / 2)

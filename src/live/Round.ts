@@ -11,9 +11,8 @@ import type { Spans } from "../telemetry/Spans.ts"
 import type { Applied } from "./Recovery.ts"
 
 export const append = <K, V>(lists: Map<K, Array<V>>, key: K, items: ReadonlyArray<V>): void => {
-  const list = lists.get(key) ?? []
+  const list = lists.getOrInsert(key, [])
   for (const item of items) list.push(item)
-  lists.set(key, list)
 }
 
 export class Round implements Commit {

@@ -21,11 +21,7 @@ const family = (metric: Metric.Metric<number, unknown>, names: ReadonlyArray<str
   const root: Node = { children: new Map() }
   return (registry, value, ...labels) => {
     let node = root
-    for (const label of labels) {
-      const child = node.children.get(label) ?? { children: new Map() }
-      if (!node.children.has(label)) node.children.set(label, child)
-      node = child
-    }
+    for (const label of labels) node = node.children.getOrInsertComputed(label, () => ({ children: new Map() }))
     node.series ??= Metric.withAttributes(
       metric,
       names.map((name, index) => [name, labels[index] ?? ""])

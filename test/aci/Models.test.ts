@@ -7,27 +7,32 @@ import { complex } from "../support.ts"
 import { configure, desk, mcpClient, secret } from "./desk.ts"
 
 describe("the official MCP client", () => {
-  it("lists and calls tools, waits for a person, and outlives a restart", async () => {
-    const setup = await desk()
-    const client = await mcpClient(setup)
-    const { tools } = await client.listTools()
-    expect(tools.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(["main-note-add", "main-dipecs-status", "main-dipecs-chain"])
-    )
-    expect(await client.callTool({ name: "main-note-add", arguments: { text: "a" } })).toMatchObject({
-      isError: false,
-      structuredContent: { text: "a" }
-    })
-    expect(await client.callTool({ name: "main-door-open", arguments: { approved: true } })).toMatchObject({
-      isError: true
-    })
-    const opening = client.callTool({ name: "main-door-open", arguments: { text: "front" } })
-    const [{ action_id }] = await until(async () => ((all) => all.length > 0 && all)(await setup.api("/v1/approvals")))
-    await setup.daemon.stop()
-    await setup.start()
-    await setup.review(action_id, true)
-    expect((await opening).structuredContent).toEqual({ text: "front" })
-  })
+  it.each(["legacy", { pin: "2026-07-28" }])(
+    "lists and calls tools, waits for a person, and outlives a restart: %j",
+    async (mode) => {
+      const setup = await desk()
+      const client = await mcpClient(setup, mode)
+      const { tools } = await client.listTools()
+      expect(tools.map(({ name }) => name)).toEqual(
+        expect.arrayContaining(["main-note-add", "main-dipecs-status", "main-dipecs-chain"])
+      )
+      expect(await client.callTool({ name: "main-note-add", arguments: { text: "a" } })).toMatchObject({
+        isError: false,
+        structuredContent: { text: "a" }
+      })
+      expect(await client.callTool({ name: "main-door-open", arguments: { approved: true } })).toMatchObject({
+        isError: true
+      })
+      const opening = client.callTool({ name: "main-door-open", arguments: { text: "front" } })
+      const [{ action_id }] = await until(async () =>
+        ((all) => all.length > 0 && all)(await setup.api("/v1/approvals"))
+      )
+      await setup.daemon.stop()
+      await setup.start()
+      await setup.review(action_id, true)
+      expect((await opening).structuredContent).toEqual({ text: "front" })
+    }
+  )
 
   it("reaches the official reference server, whose tools are Medium risk until they are lowered", async () => {
     const setup = await desk()

@@ -1,5 +1,5 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js"
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
+import { Client } from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import { Effect, Schema } from "effect"
 import { execFile } from "node:child_process"
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
@@ -21,8 +21,8 @@ export const configure = async (setup, toml) => {
   await until(() => setup.daemon.log.includes("Reloaded"))
 }
 
-export const mcpClient = async ({ user }) => {
-  const client = new Client({ name: "test", version: "1" })
+export const mcpClient = async ({ user }, mode = "legacy") => {
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } })
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [cli, "mcp"], env: environment(user.path) })
   )

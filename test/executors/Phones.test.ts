@@ -89,7 +89,7 @@ it("has a script that times launches", async () => {
   const { phone } = await setUp({ apps: { "org.mail": {}, "org.old": { hasReceiver: false } } })
   for (const tool of ["input", "setprop"]) phone.tool(tool, "true")
   const timed = (app) =>
-    node(["--import", "tsx", "bench/phone.ts", app], {
+    node(["bench/phone.ts", app], {
       env: { ...process.env, ROUNDS: "1", REST_MS: "0" }
     }).stdout
   expect(timed("org.old")).toMatch(/process started +cannot be done/)

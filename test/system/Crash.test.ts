@@ -101,11 +101,9 @@ it("runs no action twice, and compensates each that a kill cut off", async () =>
   writeFileSync(rows, "")
   let devices = 0
   for (let life = 0; life <= 8; life++) {
-    const child = spawn(
-      process.execPath,
-      ["--import", "tsx", "test/programs/acting.ts", join(user.folder, "dipecs.db"), rows, deeds],
-      { cwd: root }
-    )
+    const child = spawn(process.execPath, ["test/programs/acting.ts", join(user.folder, "dipecs.db"), rows, deeds], {
+      cwd: root
+    })
     await once(child.stdout, "data")
     for (let count = life < 8 ? 20 + random() * 20 : 0; count > 0; count--) {
       appendFileSync(

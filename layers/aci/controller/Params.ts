@@ -1,5 +1,5 @@
 /** Checks parameters against a JSON Schema that someone else wrote. Effect's importer refuses `if`, `not` and a `$ref` to the root, which tools have. */
-import { Validator } from "@cfworker/json-schema"
+import { type SchemaDraft, Validator } from "@cfworker/json-schema"
 import { createContext, Script } from "node:vm"
 
 type JsonSchema = Readonly<Record<string, unknown>>
@@ -26,9 +26,22 @@ const plainly = (error: string): string =>
     .replace(/ does not match (?:additional|unevaluated) properties schema\.$/, " is not expected.")
     .replace(/^Instance /, "It ")
 
+const drafts: ReadonlyArray<readonly [RegExp, SchemaDraft]> = [
+  [/draft-0[45]/, "4"],
+  [/draft-0[67]/, "7"],
+  [/2019-09/, "2019-09"]
+]
+
+/** The validator refuses a draft that it does not know, and parts that name different ones, so it is told the nearest. */
+const validatorOf = (text: string, declared: unknown): Validator =>
+  new Validator(
+    JSON.parse(text, (key, value) => (key === "$schema" && typeof value === "string" ? undefined : value)),
+    { defaultDraft: drafts.find(([name]) => name.test(String(declared)))?.[1] }
+  )
+
 const compile = (schema: JsonSchema): Check => {
-  // It writes into the schema that it is given.
-  const validator = new Validator(structuredClone(schema), "2020-12")
+  const text = JSON.stringify(schema)
+  const validator = validatorOf(text, schema.$schema)
   const check: Check = (params) => {
     const { errors, valid } = validator.validate(params)
     if (valid) return undefined
@@ -42,7 +55,6 @@ const compile = (schema: JsonSchema): Check => {
       .join(" ")
       .slice(0, 1000)
   }
-  const text = JSON.stringify(schema)
   const harmlessChars = costly.test(text) ? 0 : harmlessProduct / text.length
   return (params) => {
     const { length } = JSON.stringify(params)
@@ -55,9 +67,7 @@ const checks = new WeakMap<JsonSchema, Check>()
 
 export const fault = (schema: JsonSchema, params: unknown): string | undefined => {
   try {
-    const check = checks.get(schema) ?? compile(schema)
-    checks.set(schema, check)
-    return check(params ?? {})
+    return checks.getOrInsertComputed(schema, compile)(params ?? {})
   } catch (error) {
     // A pattern in another language's dialect is left for its provider to check.
     if (error instanceof SyntaxError) return undefined

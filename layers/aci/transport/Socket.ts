@@ -37,7 +37,7 @@ const sender = (socket: Net.Socket): ((text: string) => void) => {
 
 const onLines = (socket: Net.Socket, take: (lines: Array<Line>) => void): void => {
   const splitter = new Splitter(Aci.maxMessageBytes)
-  socket.on("data", (chunk) => take(splitter.push(chunk)))
+  socket.on("data", (chunk: Buffer) => take(splitter.push(chunk)))
 }
 
 const idOf = (message: unknown): number | string | null => {

@@ -47,7 +47,7 @@ const findings = (): Array<Finding.Finding> => {
   const folders = [...running.keys()].flatMap((app) => cgroups.own(app, running) ?? [])
   const canKeep =
     folders.some((folder) => cgroups.canProtect(folder)) ||
-    [...running.values()].some(([first]) => first && Protection.floorFor(Lease.scoreOf(first)) !== undefined)
+    running.values().some(([first]) => first && Protection.floorFor(Lease.scoreOf(first)) !== undefined)
   const ownUnit =
     "GNOME and KDE give each app one; elsewhere start apps with systemd-run --user --scope --unit app-NAME."
   const release = (): Finding.Finding => {

@@ -69,8 +69,7 @@ export const read: Format = (bytes) =>
       if (Exit.isFailure(decoded)) return line
       const record = decoded.value
       if (record.type !== "decision" || record.firing !== "final") return noEvent
-      const sorter = sorters.get(record.device_id) ?? new Sorter()
-      sorters.set(record.device_id, sorter)
+      const sorter = sorters.getOrInsertComputed(record.device_id, () => new Sorter())
       if (sorter.add(record)) weight += weightOf([record])
       const ready = weight > maxWeight ? rest() : sorter.release(maxOvertaken)
       weight -= weightOf(ready)

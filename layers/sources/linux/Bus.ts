@@ -37,11 +37,7 @@ export const pathsOf = (bus: "session" | "system", env: NodeJS.ProcessEnv): Arra
   return env.XDG_RUNTIME_DIR ? [`${env.XDG_RUNTIME_DIR}/bus`] : []
 }
 
-/** Node 20 pads the name of an abstract socket with zeros, and so misses it. */
-export const remedyOf = (env: NodeJS.ProcessEnv): string =>
-  process.version.startsWith("v20.") && pathsOf("session", env)[0]?.startsWith("\0")
-    ? "Use Node 24: Node 20 cannot reach a bus on an abstract socket."
-    : "Start dipecs from within a desktop session, or set DBUS_SESSION_BUS_ADDRESS."
+export const remedy = "Start dipecs from within a desktop session, or set DBUS_SESSION_BUS_ADDRESS."
 
 export const open = (
   bus: "session" | "system",

@@ -81,7 +81,7 @@ export const source = (env: NodeJS.ProcessEnv): Source => ({
         "screen lock",
         peers.filter(Boolean).join(" and "),
         "neither a screen saver nor logind is on a bus",
-        `It needs logind or a screen saver on a bus. ${Bus.remedyOf(env)}`
+        `It needs logind or a screen saver on a bus. ${Bus.remedy}`
       )
     ])
   ),

@@ -119,7 +119,7 @@ const open = (env: NodeJS.ProcessEnv, listen: (server: unknown) => (message: Bus
 export const source = (env: NodeJS.ProcessEnv): Source => ({
   name: "linux:notifications",
   check: Effect.map(Link.probe(open(env, () => () => {})), (peer) => [
-    Link.finding("notifications", peer, "there is no session bus that may be monitored", Bus.remedyOf(env))
+    Link.finding("notifications", peer, "there is no session bus that may be monitored", Bus.remedy)
   ]),
   run: Effect.gen(function* () {
     const [inlet, desktop, emit] = [yield* Inlet, yield* Desktop, yield* Outlet.make]

@@ -1,6 +1,6 @@
 /**
- * `effect/sql` on our driver. `@effect/sql-libsql` prepares every statement anew and holds the
- * main thread while the disk works, which together cost a third of the daemon's speed.
+ * `effect/sql` on our driver. `@effect/sql-sqlite-node` holds the main thread while the disk works,
+ * and with it every decision.
  */
 import * as Effect from "effect/Effect"
 import * as Reactivity from "effect/reactivity/Reactivity"
@@ -54,7 +54,7 @@ export const connect: (path: string, transport: Transport) => Effect.Effect<SqlC
     )
     const turn = yield* Semaphore.make(1)
     return yield* SqlClient.make({
-      driver: "libsql",
+      driver: "sqlite",
       acquirer: Effect.as(turn.takeScoped(1), connectionOver(send)),
       compiler: Statement.makeCompilerSqlite(),
       spanAttributes: []

@@ -1,6 +1,6 @@
-/** One libsql connection, with its statements prepared once. It is synchronous, and loads nothing else, so a worker can run it. */
-import Database from "libsql"
+/** One SQLite connection, with its statements prepared once. It is synchronous, and loads nothing else, so a worker can run it. */
 import { closeSync, existsSync, openSync } from "node:fs"
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite"
 
 type Query = readonly [sql: string, params: ReadonlyArray<unknown>]
 
@@ -12,33 +12,33 @@ export type Reply = { readonly rows: Array<Array<unknown>> } | { readonly error:
 const maxPrepared = 200
 
 export const make = (path: string): ((request: Request) => Reply) => {
-  const prepared = new Map<string, Database.Statement>()
-  let opened: Database.Database | undefined
+  const prepared = new Map<string, StatementSync>()
+  let opened: DatabaseSync | undefined
 
-  const open = (): Database.Database => {
+  const open = (): DatabaseSync => {
     // SQLite gives its other files the mode of this one. Closing a file drops the process's locks on it, so one that exists is left alone.
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
-    return new Database(path)
+    return new DatabaseSync(path)
   }
 
-  const run = (db: Database.Database, [sql, params]: Query): Array<unknown> => {
-    const statement = prepared.get(sql) ?? db.prepare(sql)
-    // One that fails is not kept, because libsql leaves it unfinished.
-    prepared.delete(sql)
-    const rows = statement.reader ? statement.all(params) : (statement.run(params), [])
+  const run = (db: DatabaseSync, [sql, params]: Query): Array<unknown> => {
     if (prepared.size === maxPrepared) prepared.clear()
-    if (!sql.startsWith("PRAGMA")) prepared.set(sql, statement)
-    return rows
+    // A pragma may do its work while it is prepared.
+    const statement = sql.startsWith("PRAGMA")
+      ? db.prepare(sql)
+      : prepared.getOrInsertComputed(sql, () => db.prepare(sql))
+    // SQLite refuses any other value with an error.
+    return statement.all(...(params as ReadonlyArray<SQLInputValue>))
   }
 
-  const transact = (db: Database.Database, queries: ReadonlyArray<Query>): Array<Array<unknown>> => {
+  const transact = (db: DatabaseSync, queries: ReadonlyArray<Query>): Array<Array<unknown>> => {
     db.exec("BEGIN IMMEDIATE")
     try {
       const results = queries.map((query) => run(db, query))
       db.exec("COMMIT")
       return results
     } finally {
-      if (db.inTransaction) db.exec("ROLLBACK")
+      if (db.isTransaction) db.exec("ROLLBACK")
     }
   }
 

@@ -19,14 +19,17 @@ export { inThread, inWorker } from "./Client.ts"
 const set = (sql: SqlClient, ...pragmas: ReadonlyArray<string>): Effect.Effect<void, StoreError> =>
   plainly(Effect.forEach(pragmas, (pragma) => sql.unsafe(`PRAGMA ${pragma}`), { discard: true }))
 
+/** SQLite would sort in /var/tmp, which may not be encrypted where the store is. */
+const shared = ["busy_timeout = 5000", "temp_store = MEMORY"]
+
 const space = (sql: SqlClient, path: string): Space["Service"] => {
   const emptyLog = Effect.flatMap(sql<{ busy: number }>`PRAGMA wal_checkpoint(TRUNCATE)`, ([result]) =>
     result?.busy ? Effect.fail(new StoreError({ message: "another program is reading the store" })) : Effect.void
   )
-  // libsql would build the copy in memory, and plain SQLite in /var/tmp, which may not be encrypted where the store is.
+  // The copy may not fit in memory, so it is built beside the store.
   const vacuum = set(sql, "temp_store = FILE", `temp_store_directory = '${dirname(path).replaceAll("'", "''")}'`).pipe(
     Effect.andThen(sql`VACUUM`),
-    Effect.ensuring(Effect.ignore(Effect.andThen(set(sql, "temp_store = DEFAULT"), emptyLog)))
+    Effect.ensuring(Effect.ignore(Effect.andThen(set(sql, "temp_store = MEMORY"), emptyLog)))
   )
   return {
     bytes: sql<{ bytes: number }>`
@@ -47,18 +50,12 @@ export const layer = (path: string, transport: Transport): Layer.Layer<SqlClient
   Effect.gen(function* () {
     const sql = yield* connect(path, transport)
     // `synchronous = FULL` makes an acknowledged event survive a power cut too. Commits are grouped, so it costs little.
-    yield* set(
-      sql,
-      "busy_timeout = 5000",
-      "synchronous = FULL",
-      "secure_delete = FAST",
-      "journal_size_limit = 16777216"
-    )
+    yield* set(sql, ...shared, "synchronous = FULL", "secure_delete = FAST", "journal_size_limit = 16777216")
     if (statSync(path).size === 0) yield* set(sql, "auto_vacuum = FULL")
     yield* set(sql, "journal_mode = WAL")
     yield* Effect.provideService(Migrations.migrate, SqlClient, sql)
     const reader = yield* RcRef.make({
-      acquire: Effect.tap(connect(path, transport), (other) => set(other, "busy_timeout = 5000", "query_only = ON")),
+      acquire: Effect.tap(connect(path, transport), (other) => set(other, ...shared, "query_only = ON")),
       idleTimeToLive: "1 minute"
     })
     return Context.make(SqlClient, sql).pipe(

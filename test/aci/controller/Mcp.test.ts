@@ -24,6 +24,18 @@ it("offers the tools of the official reference server, at Medium until that is l
   expect(await c.invoke("main.s.echo", {})).toMatchObject({ error: { code: "handler_failed" } })
 })
 
+it("offers the tools of a server on the newest SDK", async () => {
+  const program = `import { McpServer } from "@modelcontextprotocol/server"
+    import { serveStdio } from "@modelcontextprotocol/server/stdio"
+    serveStdio(() => {
+      const server = new McpServer({ name: "s", version: "1" })
+      server.registerTool("ping", {}, () => ({ content: [{ type: "text", text: "pong" }] }))
+      return server
+    })`.replace(/"(@[^"]+)"/g, (_, name) => JSON.stringify(import.meta.resolve(name)))
+  const c = await serving(["--input-type=module", "--eval", program])
+  expect((await c.invoke("main.s.ping", {})).data.content[0].text).toBe("pong")
+})
+
 it("reads every page, gives each tool its own id, and follows a change of the list", async () => {
   const c = await serving(standIn)
   const odd = c.status("s").capabilities.slice(4)

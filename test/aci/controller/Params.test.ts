@@ -15,7 +15,22 @@ it.each([
   [object({ next: { $ref: "#" }, n: { maximum: 3 } }), { next: { n: 4 } }, /^params.next.n: /],
   [object({ a: { pattern: "^x$" } }, { $schema: "http://json-schema.org/draft-07/schema#" }), { a: "y" }, /pattern/],
   [object({ a: { pattern: "^(a+)+$" } }), { a: `${"a".repeat(64)}!` }, /could not be checked/],
-  [{ $ref: "#" }, {}, /could not be checked/]
+  [{ $ref: "#" }, {}, /could not be checked/],
+  [
+    object({ a: { type: "string" } }, { $schema: "http://json-schema.org/draft-06/schema#" }),
+    { a: 1 },
+    /params\.a: Expected/
+  ],
+  [
+    object({ a: { $schema: "http://json-schema.org/draft-07/schema#", type: "string" } }),
+    { a: 1 },
+    /params\.a: Expected/
+  ],
+  [
+    object({ a: { minimum: 1, exclusiveMinimum: true } }, { $schema: "http://json-schema.org/draft-04/schema#" }),
+    { a: 1 },
+    /params\.a: 1 is less/
+  ]
 ])("names what is wrong by %j", (schema, params, words) => expect(fault(schema, params)).toMatch(words))
 
 it("leaves a pattern of another dialect to the provider", () => {

@@ -174,7 +174,10 @@ const settleOrder = ({ calendar, users }: Log): Effect.Effect<DateOrder, FormatE
   const orders = calendar.orders()
   const day = calendar.disputed(orders)
   if (day === undefined) return Effect.succeed(orders[0] ?? "ymd")
-  const line = [...users.values()].flat().find((entry) => entry.day === day)?.line
+  const line = users
+    .values()
+    .flatMap((entries) => entries)
+    .find((entry) => entry.day === day)?.line
   const flags = orders.map((order) => `--date-order ${order}`).join(" or ")
   return Effect.fail(refuse(`${line ? `line ${line}: its` : "a"} date can be read in more than one way. Say ${flags}.`))
 }
@@ -203,7 +206,7 @@ const load = Effect.fnUntraced(function* <E, R>(stream: Stream.Stream<Uint8Array
     )
   const order = options.dateOrder ?? (yield* settleOrder(log))
   log.arrange(order)
-  if (![...log.users.values()].some((entries) => entries.length > 0))
+  if (!log.users.values().some((entries) => entries.length > 0))
     return yield* refuse(`no row has an app and a valid time${options.dateOrder ? ` with --date-order ${order}` : ""}.`)
   for (const user of log.users.keys()) options.onUser?.(deviceOf(user), user)
   options.onNote?.(`Columns: ${describe(columns)}`)
