@@ -1,6 +1,7 @@
 /**
  * The `dipecs` executable. It runs the bundle of `main.ts` from the bytecode that the build left
- * beside it, which saves a third of the start. From Node 22.8 on, `module.enableCompileCache` could do this.
+ * beside it, which saves a third of the start. `module.enableCompileCache` saves half as much,
+ * since it keeps no function that is compiled at its first call.
  */
 import { existsSync, readFileSync } from "node:fs"
 import { createRequire, Module, wrap } from "node:module"
