@@ -16,7 +16,8 @@ const volatile = ["latency_us", "line", "trace_id"]
 const withoutMarked = ({ bytes, marks }: JsonLines.Written): Buffer => {
   let length = marks[0] ?? bytes.length
   for (let mark = 1; mark < marks.length; mark += 2) {
-    const [from = 0, to = bytes.length] = [marks[mark], marks[mark + 1]]
+    const from = marks[mark] ?? 0
+    const to = marks[mark + 1] ?? bytes.length
     bytes.copyWithin(length, from, to)
     length += to - from
   }

@@ -43,7 +43,10 @@ const leaveScreen = (habits: HabitState): void => {
 
 const enterScreen = (habits: HabitState): void => {
   const app = habits.apps[habits.current]
-  if (app) [app.notified_ms, app.was_opened] = [null, true]
+  if (app) {
+    app.notified_ms = null
+    app.was_opened = true
+  }
   habits.is_on_screen = true
   habits.mode = modes.inApp
 }

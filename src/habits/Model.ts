@@ -68,8 +68,12 @@ export class Model {
   train(habits: HabitState, chosen: number): void {
     this.evaluate(habits)
     const { app_weights, current, mode, others } = habits
-    const [errors, gradients, values] = [this.#errors, this.#gradients, this.#values]
-    let [ofOverall, ofAge, ofRank] = [0, 0, 0]
+    const errors = this.#errors
+    const gradients = this.#gradients
+    const values = this.#values
+    let ofOverall = 0
+    let ofAge = 0
+    let ofRank = 0
     const byHour = ofApp.byHour + (Signals.hourOf(habits) >> 1)
     const byNextRank = current * ofApp.size + ofApp.byNextRank + mode * 7
     for (let rank = 0; rank < others.length; rank++) {
@@ -114,9 +118,13 @@ export class Model {
 
   #scoreApps(habits: HabitState): void {
     const { app_weights, apps, current, mode, now_ms, others, tallies } = habits
-    const [shares, values, ageSteps, scores] = [this.#shares, this.#values, this.#ageSteps, this.probabilities]
-    const weights = this.#weights
-    const [ofOverall, ofAge, ofRank] = [weights[overall] ?? 0, weights[byAge] ?? 0, weights[byRank] ?? 0]
+    const shares = this.#shares
+    const values = this.#values
+    const ageSteps = this.#ageSteps
+    const scores = this.probabilities
+    const ofOverall = this.#weights[overall] ?? 0
+    const ofAge = this.#weights[byAge] ?? 0
+    const ofRank = this.#weights[byRank] ?? 0
     const count = others.length
     const perCount =
       1 / (Tallies.spread(tallies, Signals.overall.situation(habits), shares, current) + unseenCount * count)
