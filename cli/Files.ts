@@ -19,7 +19,7 @@ export interface Input {
 }
 
 export interface Output {
-  readonly write: (bytes: Uint8Array) => Effect.Effect<void, CommandError>
+  readonly write: (texts: ReadonlyArray<string>) => Effect.Effect<void, CommandError>
   /** Waits until all is written. */
   readonly close: Effect.Effect<void, CommandError>
 }
@@ -53,14 +53,15 @@ const buffered = Effect.fnUntraced(function* (
   name: string
 ): Effect.fn.Return<Output, never, Scope.Scope> {
   const scope = yield* Effect.scope
-  let buffer = new Uint8Array()
+  let buffer = Buffer.alloc(0)
   let written: Effect.Effect<void, CommandError> = Effect.void
   return {
-    write: Effect.fnUntraced(function* (bytes) {
+    write: Effect.fnUntraced(function* (texts) {
       yield* written
-      if (buffer.length < bytes.length) buffer = new Uint8Array(2 * bytes.length)
-      buffer.set(bytes)
-      const writing = yield* writeAll(buffer.subarray(0, bytes.length)).pipe(
+      const mostBytes = texts.reduce((sum, text) => sum + 3 * text.length, 0)
+      if (buffer.length < mostBytes) buffer = Buffer.alloc(2 * mostBytes)
+      const length = texts.reduce((at, text) => at + buffer.write(text, at), 0)
+      const writing = yield* writeAll(buffer.subarray(0, length)).pipe(
         // As with any filter in a pipe, a reader that has seen enough ends the command, quietly.
         Effect.catchIf(
           ({ reason: { cause } }) => Predicate.hasProperty(cause, "code") && cause.code === "EPIPE",

@@ -119,7 +119,8 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
 
     add: ({ device, nowMs }, event, trigger, isSuperseded) => {
       const window = (device.windows.open ??= {
-        window_id: `${device.device_id}-${++device.windows.opened}`,
+        // Joined like an action's id, and for the same reason.
+        window_id: [device.device_id, ++device.windows.opened].join("-"),
         start_ms: event.timestamp_ms,
         end_ms: event.timestamp_ms + lengthMs,
         due_ms: nowMs === null ? null : nowMs + lengthMs,

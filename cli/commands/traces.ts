@@ -45,7 +45,7 @@ export const traces = Command.make(
     const pages = Stream.unwrap(Effect.map(start, (after) => Records.pages(filter, after, follow)))
     yield* read(
       place,
-      Stream.runForEach(pages, (bodies) => output.write(Buffer.from(`${bodies.map(line).join("\n")}\n`)))
+      Stream.runForEach(pages, (bodies) => output.write(bodies.map((body) => `${line(body)}\n`)))
     )
     yield* output.close
   }, Effect.scoped)

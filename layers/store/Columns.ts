@@ -3,15 +3,7 @@
  * are in one row, so whatever deletes or rewrites a record does the same to them.
  */
 import { CloudFate } from "../../schema/Dashboard.ts"
-import { type Decision, idOf, TraceRecord, windowNumber } from "../../schema/Trace.ts"
-import * as JsonLines from "../trace/JsonLines.ts"
-
-let write: ReturnType<typeof JsonLines.writer<TraceRecord>> | undefined
-
-const jsonOf = (record: TraceRecord): string => {
-  const { bytes } = (write ??= JsonLines.writer(TraceRecord, []))([record])
-  return bytes.toString("utf8", 0, bytes.length - 1)
-}
+import { type Decision, idOf, type TraceRecord, windowNumber } from "../../schema/Trace.ts"
 
 const fates: ReadonlySet<string> = new Set(CloudFate.literals)
 
@@ -42,6 +34,6 @@ export const of = (record: TraceRecord, stored_ms: number): Record<string, strin
     app: decision?.foreground ?? null,
     subject: (decision && subjectOf(decision)) ?? null,
     cloud: decision && fateOf(decision),
-    body: jsonOf(record)
+    body: JSON.stringify(record)
   }
 }

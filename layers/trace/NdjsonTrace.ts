@@ -3,57 +3,53 @@
  * it, without the members that differ between runs.
  */
 import { createHash } from "node:crypto"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
-import { type Summary, type Totals, TraceRecord } from "../../schema/Trace.ts"
+import type { Summary, Totals, TraceRecord } from "../../schema/Trace.ts"
 import { Trace, TraceError } from "../../src/Trace.ts"
-import * as JsonLines from "./JsonLines.ts"
 
-const volatile = ["latency_us", "line", "trace_id"]
+/** It cannot match inside a text, where each quote is escaped. */
+const volatile = /,"(?:latency_us|line|trace_id)":(?:\d+|"[^"]*")/g
 
-/** Closes the gaps in place. */
-const withoutMarked = ({ bytes, marks }: JsonLines.Written): Buffer => {
-  let length = marks[0] ?? bytes.length
-  for (let mark = 1; mark < marks.length; mark += 2) {
-    const from = marks[mark] ?? 0
-    const to = marks[mark + 1] ?? bytes.length
-    bytes.copyWithin(length, from, to)
-    length += to - from
-  }
-  return bytes.subarray(0, length)
-}
+/** V8 asks the system for fresh memory for each string of over 128 KB. */
+const recordsInText = 64
+
+const linesOf = (records: ReadonlyArray<TraceRecord>): string =>
+  [...records.map((record) => JSON.stringify(record)), ""].join("\n")
 
 export interface NdjsonTrace {
   readonly write: (records: ReadonlyArray<TraceRecord>) => Effect.Effect<void, TraceError>
   readonly end: (totals: Totals) => Effect.Effect<Summary, TraceError>
 }
 
-/** `output` is lent whole lines, until its effect ends. Writes must not overlap. */
-export const make = (output: (lines: Buffer) => Effect.Effect<void, { readonly message: string }>): NdjsonTrace => {
+type Output<Lines> = (lines: Lines) => Effect.Effect<void, { readonly message: string }>
+
+/** `output` is given texts of whole lines. Writes must not overlap. */
+export const make = (output: Output<ReadonlyArray<string>>): NdjsonTrace => {
   const hash = createHash("sha256")
-  const writeLines = JsonLines.writer(TraceRecord, volatile)
-  const put = (lines: Buffer): Effect.Effect<void, TraceError> =>
-    Effect.mapError(output(lines), (cause) => new TraceError({ message: cause.message, cause }))
+  const put = (texts: ReadonlyArray<string>): Effect.Effect<void, TraceError> =>
+    Effect.mapError(output(texts), (cause) => new TraceError({ message: cause.message, cause }))
   return {
     write: (records) =>
       Effect.suspend(() => {
-        const written = writeLines(records)
-        if (records.length === 0) return Effect.void
-        return Effect.map(put(written.bytes), () => void hash.update(withoutMarked(written)))
+        const texts = Arr.chunksOf(records, recordsInText).map(linesOf)
+        for (const text of texts) hash.update(text.replace(volatile, ""))
+        return texts.length === 0 ? Effect.void : put(texts)
       }),
     end: (totals) =>
       Effect.suspend(() => {
         const summary: Summary = { type: "summary", ...totals, audit_hash: hash.copy().digest("hex") }
-        return Effect.as(put(Buffer.from(`${JSON.stringify(summary)}\n`)), summary)
+        return Effect.as(put([`${JSON.stringify(summary)}\n`]), summary)
       })
   }
 }
 
-/** `output` is given whole lines, to keep. */
-export const layer = (output: Parameters<typeof make>[0]): Layer.Layer<Trace> =>
+/** `output` is given whole lines. */
+export const layer = (output: Output<string>): Layer.Layer<Trace> =>
   Layer.sync(Trace, () => {
-    const { end, write } = make((lines) => output(Buffer.from(lines)))
+    const { end, write } = make((texts) => output(texts.join("")))
     const turns = Semaphore.makeUnsafe(1)
     return { end, write: (records) => turns.withPermit(write(records)) }
   })

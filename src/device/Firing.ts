@@ -45,7 +45,8 @@ const proposedActions = ({ position, window_id }: StructuredContext, intents: Re
     intents.forEach(({ risk_level, suggested_actions }, intent) => {
       for (const { action_type, target, urgency: own } of suggested_actions) {
         if (own !== urgency) continue
-        const action_id = `${window_id}.${position}.${actions.length}`
+        // Joined, because a long template stays in pieces, and `JSON.stringify` then takes its slow path.
+        const action_id = [window_id, position, actions.length].join(".")
         actions.push({
           action_id,
           intent,
