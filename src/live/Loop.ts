@@ -94,11 +94,12 @@ export const make: (ledger: Ledger, hooks: Hooks) => Effect.Effect<Loop, never, 
       yield* Effect.forkChild(finish, { startImmediately: true })
     })
 
+    // One at a time, so that senders who wait in step are split among rounds, and the disk works while the loop does.
     const turn = Effect.gen(function* () {
-      const errands = yield* Queue.takeAll(inbox)
+      const errand = yield* Queue.take(inbox)
       round.nowMs = yield* Clock.currentTimeMillis
       hasErrands = true
-      for (const errand of errands) yield* errand(round, Deferred.await(fate))
+      yield* errand(round, Deferred.await(fate))
       const isRipe = Queue.sizeUnsafe(inbox) === 0 || round.size >= fullRoundSize
       if ((isRipe && isFree.isOpen()) || round.size >= maxRoundSize) yield* isFree.whenOpen(commit)
     })
