@@ -43,6 +43,7 @@ const ofStore = (config: Config): Effect.Effect<Finding.Finding> =>
     if (bavail * bsize < minFreeBytes)
       return Finding.broken("store", `the disk of ${folder.path} is full`, "Make room, or name another --data-dir.")
     if (!folder.hasStore) return Finding.works("store", `${folder.path} will be made at the first run`)
+    yield* folder.mustBeWritable
     yield* Effect.provide(
       Space.use(({ verify }) => verify),
       folder.store

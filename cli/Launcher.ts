@@ -8,6 +8,12 @@ import { createRequire, Module, wrap } from "node:module"
 import { join } from "node:path"
 import { Script } from "node:vm"
 
+// An older Node would fail later, and not say why.
+if (Number.parseInt(process.versions.node) < 26) {
+  console.error(`dipecs needs Node 26 or later, and ${process.execPath} is ${process.version}.`)
+  process.exit(1)
+}
+
 const filename = join(import.meta.dirname, "command.js")
 
 /** V8 trusts bytecode of its own version, so only the very Node that made it may find it. */

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SqlClient } from "effect/sql/SqlClient"
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import type { Config } from "../../schema/Config.ts"
 import { text } from "../host/Proc.ts"
@@ -89,6 +89,12 @@ export class DataFolder {
     return this.hasStore ? Effect.void : Effect.fail(new StoreError({ message }))
   }
 
+  /** SQLite opens a file that it may not write without a word, and fails only at the first commit. */
+  get mustBeWritable(): Effect.Effect<void, StoreError> {
+    const files = this.#database ? [] : ["", "-wal", "-shm"].map((ending) => this.#store + ending)
+    return attempt(() => files.filter(existsSync).forEach((file) => accessSync(file, constants.W_OK)))
+  }
+
   /** The store, for reading. */
   get store(): Layer.Layer<SqlClient | Space, StoreError> {
     if (this.#database) return Layer.unwrap(Effect.map(postgres, ({ layer }) => layer(this.#database)))
@@ -114,6 +120,7 @@ export class DataFolder {
           message: `Another dipecs is already running on ${this.path}${pid}. Stop it, or name another --data-dir.`
         })
       }
+      yield* this.mustBeWritable
       yield* attempt(() => [this.#address, this.#access].forEach((file) => rmSync(file, { force: true })))
       if (!this.#database) return yield* Effect.as(reserve(this.#store), Sqlite.layer(this.#store, Sqlite.inWorker))
       return Layer.provideMerge(Layer.effectDiscard((yield* postgres).occupy(this.#database, isShared)), this.store)

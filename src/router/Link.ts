@@ -16,9 +16,10 @@ import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
+import * as Struct from "effect/Struct"
 import type { Breaker } from "../../schema/Daemon.ts"
 import { IntentBatch } from "../../schema/Intent.ts"
-import type { Attempt, BackendFailure, Call, DecisionRoute } from "../../schema/Route.ts"
+import { type Attempt, type BackendFailure, Call, type DecisionRoute } from "../../schema/Route.ts"
 import type { StructuredContext } from "../../schema/StructuredContext.ts"
 import * as Backend from "../backends/Backend.ts"
 import * as Decoder from "../Decoder.ts"
@@ -75,6 +76,10 @@ type Failure = typeof Failure.Type
 
 const failureOf = (cause: Cause.Cause<unknown>): Failure =>
   Option.getOrElse(Option.filter(Cause.findErrorOption(cause), Schema.is(Failure)), () => ({ reason: "defect" }))
+
+/** Whatever else a backend notes, such as its key, must not reach the trace. */
+const forTrace = (made: Call, sentBefore: string | undefined): Call =>
+  Struct.pick(made.request === sentBefore ? { ...made, request: undefined } : made, Struct.keys(Call.fields))
 
 /** Retries as the failure's reason allows, and never waits past the deadline. */
 const retrying = (
@@ -168,9 +173,7 @@ export const make: (spec: Spec) => Effect.Effect<Link, never, Scope.Scope> = Eff
         const latencyUs = Stopwatch.start(clock)
         const noted: { call?: Call } = {}
         const sentBefore = question.attempts.findLast((attempt) => attempt.call?.request)?.call?.request
-        const reply =
-          begun ??
-          call(question, (made) => (noted.call = made.request === sentBefore ? { ...made, request: undefined } : made))
+        const reply = begun ?? call(question, (made) => (noted.call = forTrace(made, sentBefore)))
         begun = undefined
         const exit = yield* reply.pipe(
           Effect.timeoutOrElse({ duration: remainingMs(), orElse: () => Effect.fail({ reason: "timeout" }) }),

@@ -100,6 +100,15 @@ it("starts from its bytecode, and alike without it", () => {
   )
 })
 
+it("tells an older Node which one it needs", () => {
+  const program = `Object.defineProperty(process.versions, "node", { value: "24.1.0" }); require(${JSON.stringify(cli)})`
+  expect(node(["--eval", program, "dipecs", "--version"])).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining("needs Node 26")
+  })
+})
+
 it("follows its flags", () => {
   expect(trace(rows, "--window-secs", "2", "--no-early", "--timezone", "+08:00").slice(0, -1)).toMatchObject(
     [T, T + 3000, T + minute].map((start) => ({ firing: "final", window_end_ms: start + 2000, utc_offset_min: 480 }))

@@ -227,3 +227,12 @@ it.effect("stays local when routing throws", () =>
     expect(finals(trace)).toMatchObject([{ route: "LocalEvaluator", route_reason: "router_failed" }])
   })
 )
+
+it.effect("keeps of a backend's note only what a call has", () =>
+  Effect.gen(function* () {
+    const call = { model: "m", server: "s", sent_ms: 1 }
+    const decide = (_, note) => Effect.suspend(() => (note({ ...call, api_key: "hush" }), answer()))
+    const trace = yield* replay([Rows.notification(T, "chat", complex)], noEarly, cloud({ decide }))
+    expect(finals(trace)[0].attempts[0].call).toEqual(call)
+  })
+)

@@ -1,10 +1,10 @@
-import { statSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { chmodSync, cpSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import { environment } from "../../bench/DaemonProcess.ts"
 import { lines } from "../../bench/Recording.ts"
 import { Rows } from "../../layers/testing.ts"
-import { cli, eventsIn, home, jsonl, parseLines, postgres, run, sqlIn, until } from "../processes.ts"
+import { cli, eventsIn, home, jsonl, node, parseLines, postgres, run, sqlIn, until } from "../processes.ts"
 import { envelope, hour, minute, T } from "../support.ts"
 
 const person = (count) => [...lines("sparse", count)].map((line) => JSON.parse(line))
@@ -56,7 +56,32 @@ it("refuses a second daemon, a newer store and a file that is no store", async (
   const other = home()
   other.feed([])
   writeFileSync(join(other.folder, "dipecs.db"), "x".repeat(5000))
-  expect(other.command(["traces"]).stderr).toMatch(/Cannot open the store .*not a database\n$/)
+  expect(other.command(["traces"]).stderr).toMatch(/Cannot open the store .*not a database.*delete it\n$/)
+})
+
+it.skipIf(postgres)("names a file of the store that it may not write", () => {
+  const user = home()
+  user.feed([])
+  cpSync(dirname(cli), user.at("cli"), { recursive: true })
+  const asUser = process.getuid() === 0 ? "process.setuid(65534);" : ""
+  if (asUser) run("chown", ["-R", "65534", user.path])
+  chmodSync(join(user.folder, "dipecs.db"), 0o400)
+  for (const command of ["pause", "doctor"]) {
+    const options = { cwd: user.path, env: environment(user.path, { DIPECS_SOURCES: "stdin" }) }
+    const { status, stderr, stdout } = node(
+      ["--eval", `${asUser} require("./cli/main.js")`, "dipecs", command],
+      options
+    )
+    expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/permission denied.*dipecs\.db/)])
+  }
+})
+
+it.skipIf(postgres)("says how to get rid of a damaged store", () => {
+  const user = home()
+  user.feed(person(500))
+  const file = join(user.folder, "dipecs.db")
+  writeFileSync(file, readFileSync(file).fill(7, 8192))
+  expect(user.command(["forget", "--yes"]).stderr).toContain("delete its data folder")
 })
 
 it("starts a device afresh when its state is damaged, and keeps its trace", () => {

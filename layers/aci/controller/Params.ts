@@ -1,5 +1,5 @@
 /** Checks parameters against a JSON Schema that someone else wrote. Effect's importer refuses `if`, `not` and a `$ref` to the root, which tools have. */
-import { type SchemaDraft, Validator } from "@cfworker/json-schema"
+import { type OutputUnit, type SchemaDraft, Validator } from "@cfworker/json-schema"
 import { createContext, Script } from "node:vm"
 
 type JsonSchema = Readonly<Record<string, unknown>>
@@ -26,6 +26,13 @@ const plainly = (error: string): string =>
     .replace(/ does not match (?:additional|unevaluated) properties schema\.$/, " is not expected.")
     .replace(/^Instance /, "It ")
 
+/** The validator does not say which values are allowed. */
+const wordsOf = (validator: Validator, { absoluteKeywordLocation = "", error, keyword }: OutputUnit): string => {
+  if (keyword !== "enum" && keyword !== "const") return plainly(error)
+  const allowed = Object(validator.resolve(absoluteKeywordLocation.slice(0, -keyword.length - 1)))[keyword]
+  return `Expected ${keyword === "enum" ? "one of " : ""}${JSON.stringify(allowed)}.`
+}
+
 const drafts: ReadonlyArray<readonly [RegExp, SchemaDraft]> = [
   [/draft-0[45]/, "4"],
   [/draft-0[67]/, "7"],
@@ -36,7 +43,7 @@ const drafts: ReadonlyArray<readonly [RegExp, SchemaDraft]> = [
 const validatorOf = (text: string, declared: unknown): Validator =>
   new Validator(
     JSON.parse(text, (key, value) => (key === "$schema" && typeof value === "string" ? undefined : value)),
-    { defaultDraft: drafts.find(([name]) => name.test(String(declared)))?.[1] }
+    { defaultDraft: drafts.find(([name]) => name.test(String(declared)))?.[1], retrievalURI: "aci:/params" }
   )
 
 const compile = (schema: JsonSchema): Check => {
@@ -49,9 +56,7 @@ const compile = (schema: JsonSchema): Check => {
     const causes = errors.filter(({ keyword }) => !/^(?:properties|items|prefixItems|allOf|\$ref|false)$/.test(keyword))
     return (causes.length > 0 ? causes : errors)
       .slice(0, 3)
-      .map(
-        ({ error, instanceLocation }) => `params${instanceLocation.slice(1).replaceAll("/", ".")}: ${plainly(error)}`
-      )
+      .map((each) => `params${each.instanceLocation.slice(1).replaceAll("/", ".")}: ${wordsOf(validator, each)}`)
       .join(" ")
       .slice(0, 1000)
   }

@@ -5,7 +5,7 @@ import { getHeapStatistics } from "node:v8"
 import { FormatError } from "./Format.ts"
 
 /** The heap's limit includes the young generation, in which nothing stays. */
-const youngBytes = (Number.parseInt(process.versions.node) < 23 ? 48 : 192) * 2 ** 20
+const youngBytes = 96 * 2 ** 20
 const limitBytes = getHeapStatistics().heap_size_limit
 
 /** What a recording may take of the heap. Node aborts when that is full, so a format refuses first. */

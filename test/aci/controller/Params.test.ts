@@ -15,6 +15,9 @@ it.each([
   [object({ next: { $ref: "#" }, n: { maximum: 3 } }), { next: { n: 4 } }, /^params.next.n: /],
   [object({ a: { pattern: "^x$" } }, { $schema: "http://json-schema.org/draft-07/schema#" }), { a: "y" }, /pattern/],
   [object({ a: { pattern: "^(a+)+$" } }), { a: `${"a".repeat(64)}!` }, /could not be checked/],
+  [object({ "a/é b": { enum: ["x", 1] } }), { "a/é b": "y" }, /: Expected one of \["x",1\]\.$/],
+  [object({ a: { $ref: "#/$defs/b" } }, { $defs: { b: { const: null } } }), { a: 1 }, /^params.a: Expected null\.$/],
+  [object({ a: { $id: "inner", items: { const: 2 } } }, { $id: "https://x.test/s" }), { a: [1] }, /Expected 2\.$/],
   [{ $ref: "#" }, {}, /could not be checked/],
   [
     object({ a: { type: "string" } }, { $schema: "http://json-schema.org/draft-06/schema#" }),
