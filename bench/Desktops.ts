@@ -237,7 +237,9 @@ export class Desktop {
       // Puts the user's Node and command in place of the two that follow.
       ...["sh", "-c", 'cli=$1; shift 3; exec "$0" "$cli" "$@"'].concat(this.command())
     ]
-    const daemon = new DaemonProcess(this.home, args, { ...cleared, DIPECS_PORT: "0", ...this.env, ...env }, wrapper)
+    // A script switches windows faster than a person, and each switch is to get its forecast.
+    const own = { DIPECS_PORT: "0", DIPECS_EARLY_FIRINGS_PER_SEC: "100" }
+    const daemon = new DaemonProcess(this.home, args, { ...cleared, ...own, ...this.env, ...env }, wrapper)
     this.#daemons.push(daemon)
     return daemon.ready()
   }
