@@ -119,7 +119,7 @@ export const make: Effect.Effect<Windows["Service"]> = Effect.gen(function* () {
 
     add: ({ device, nowMs }, event, trigger, isSuperseded) => {
       const window = (device.windows.open ??= {
-        // Joined like an action's id, and for the same reason.
+        // Joined, to keep `JSON.stringify` on its fast path.
         window_id: [device.device_id, ++device.windows.opened].join("-"),
         start_ms: event.timestamp_ms,
         end_ms: event.timestamp_ms + lengthMs,

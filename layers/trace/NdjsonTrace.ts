@@ -16,7 +16,7 @@ const volatile = /,"(?:latency_us|line|trace_id)":(?:\d+|"[^"]*")/g
 /** V8 asks the system for fresh memory for each string of over 128 KB. */
 const recordsInText = 64
 
-const linesOf = (records: ReadonlyArray<TraceRecord>): string =>
+const linesOf = (records: ReadonlyArray<TraceRecord | Summary>): string =>
   [...records.map((record) => JSON.stringify(record)), ""].join("\n")
 
 export interface NdjsonTrace {
@@ -41,7 +41,7 @@ export const make = (output: Output<ReadonlyArray<string>>): NdjsonTrace => {
     end: (totals) =>
       Effect.suspend(() => {
         const summary: Summary = { type: "summary", ...totals, audit_hash: hash.copy().digest("hex") }
-        return Effect.as(put([`${JSON.stringify(summary)}\n`]), summary)
+        return Effect.as(put([linesOf([summary])]), summary)
       })
   }
 }
